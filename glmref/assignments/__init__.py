@@ -1,0 +1,1 @@
+"""Programming assignments that check and grade themselves."""
