@@ -29,6 +29,7 @@ validation:
 
 theme:
   name: material
+  custom_dir: docs/theme/site
   font: false
   logo: assets/logo.svg
   favicon: assets/logo.svg
@@ -52,7 +53,8 @@ theme:
 
 extra:
   generator: false
-extra_css: [assets/book.css, assets/math.css]
+extra_css: [assets/book.css, assets/math.css, assets/print.css]
+extra_javascript: [assets/access.js, assets/print.js]
 
 markdown_extensions:
   - admonition
