@@ -28,9 +28,14 @@ def notebook(
     card: Card, usage: Usage, cards: Mapping[str, Card], references: Mapping[str, str]
 ) -> str:
     """The text of a card's `.ipynb` file."""
-    module = (PACKAGE.parent / module_path(card.path)).read_text(encoding="utf-8")
-    whole = compose(card, usage, cards, references, source=f"````python\n{module}````")
+    whole = compose(card, usage, cards, references, source=listing(card))
     return to_notebook(links.for_notebook(whole, card.name).text)
+
+
+def listing(card: Card) -> str:
+    """A card's module as a block of code that is shown and not run."""
+    module = (PACKAGE.parent / module_path(card.path)).read_text(encoding="utf-8")
+    return f"````python\n{module}````"
 
 
 @lru_cache(maxsize=256)

@@ -6,6 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from markdown import Markdown
 from mkdocs.commands.build import build as mkdocs_build
 from mkdocs.commands.serve import serve as mkdocs_serve
 from mkdocs.config import load_config
@@ -35,6 +36,12 @@ def serve(book: Book, port: int) -> None:
     """Serve the site on localhost until interrupted, rebuilding it when a file changes."""
     logging.getLogger("mkdocs").setLevel(logging.INFO)
     mkdocs_serve(dev_addr=f"127.0.0.1:{port}", livereload=True, **_settings(book))
+
+
+def converter(book: Book) -> Markdown:
+    """Turns Markdown into HTML as the site does, but for the directives of mkdocstrings."""
+    config = load_config(**_settings(book))
+    return Markdown(extensions=config.markdown_extensions, extension_configs=config.mdx_configs)
 
 
 def _settings(book: Book) -> dict[str, Any]:
