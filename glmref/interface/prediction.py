@@ -1,7 +1,7 @@
 """Linear predictors and means for the fitted rows and for new ones."""
 
 from math import inf
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,7 +11,18 @@ from glmref.foundations.likelihood import Problem
 from glmref.interface import arrays
 from glmref.interface.data import Data
 from glmref.interface.design import Layout
-from glmref.numerics.arrays import Vector
+from glmref.numerics.arrays import Matrix, Vector
+
+
+class Encoder(Protocol):
+    """What stands between a user's data and the columns that were fitted, as a formula does."""
+
+    @property
+    def notes(self) -> list[str]:
+        """What a reader of the summary must know about the encoding."""
+
+    def encode(self, data: Any, offset: ArrayLike | None) -> tuple[Matrix, ArrayLike | None]:
+        """The design and the whole offset for new data."""
 
 
 def fitted_etas(counted: Vector, beta: Vector, data: Data, design: Layout) -> Vector:

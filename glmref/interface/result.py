@@ -48,6 +48,8 @@ class Fit:
         extra: What else the method estimated. Each entry is also an attribute.
     """
 
+    _encoder: prediction.Encoder | None = None
+
     def __init__(self, request: Request, outcome: verdict.Outcome) -> None:
         layout, problem, run, self.status, deviance, self._starts = outcome
         name, method = request.name, request.method
@@ -194,12 +196,15 @@ class Fit:
         """Predictions for new rows, or for the fitted ones.
 
         Args:
-            X: New rows with the columns that `fit` was given. A data frame's go by name.
-            offset: Their offset, which is required if the fit had one.
+            X: New rows with the columns that `fit` was given. A data frame's go by name. After
+                `fit_formula`, new data with the variables of the formula's right side.
+            offset: Their offset, which is required if the fit was given one as an array.
             scale: `"mean"` for mu, or `"link"` for eta.
         """
         scale = choices.choose("scale", scale, ("mean", "link"))
         if X is not None:
+            if self._encoder:
+                X, offset = self._encoder.encode(X, offset)
             eta = prediction.new_etas(X, offset, self.beta, self._data, self._layout)
         elif offset is None:
             fitted = self._problem.eta(self._working)
@@ -300,7 +305,7 @@ class Fit:
 
     def _notes(self) -> list[str]:
         """What a reader of the summary must know."""
-        notes = []
+        notes = [*self._encoder.notes] if self._encoder else []
         if self._layout.intercept is None:
             notes.append("The model has no intercept.")
         if self.aliased:
