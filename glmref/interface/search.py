@@ -20,6 +20,7 @@ from glmref.numerics.coordinates import Coordinates, as_given
 from glmref.numerics.declaration import Method
 from glmref.numerics.driver import ROUNDING_FLOOR, Iterate, Run, drive
 from glmref.numerics.linear import cholesky, gram
+from glmref.numerics.watching import watched, working
 
 TOL = 1e-8
 LOOSEST = 0.01  # a residual much larger than this does not rule out separation
@@ -69,9 +70,10 @@ class Search:
     def recommended(self, start: Vector | None = None) -> Run:
         """Run the recipe: once if the likelihood is concave, and otherwise from many starts."""
         problem = self.problem
-        warm = subsample_start(problem) if start is None else None
-        if start is None:
-            start = data_start(problem) if warm is None else warm
+        with working(problem):
+            warm = subsample_start(problem) if start is None else None
+            if start is None:
+                start = data_start(problem) if warm is None else warm
         best = self._follow(start, warm is not None)
         if self.concave or self.stopped(best):
             return best
@@ -93,13 +95,13 @@ class Search:
         """Further starts. With many rows, only the other optima of a subsample are worth trying."""
         problem = self.problem
         if problem.sample is None:
-            for start in restarts(problem, anchor):
+            for start in _restarts(problem, anchor):
                 self.starts += 1
                 yield start
             return
         scout = Search(problem.sample[1], 1e-4, SUSPICIOUS)
         seen = [scout._follow(best.beta).losses[-1]]
-        for start in restarts(scout.problem, anchor):
+        for start in _restarts(scout.problem, anchor):
             self.starts += 1
             run = scout._follow(start)
             if not np.isclose(run.losses[-1], seen, rtol=1e-5, atol=0).any():
@@ -109,7 +111,7 @@ class Search:
 
     def _follow(self, start: Vector, warm: bool = False, budget: int = BUDGET) -> Run:
         steps = recipe(self.problem, start, walled=self.judge.walled, warm=warm)
-        return self._drive(steps, start, budget)
+        return self._drive(watched(self.problem, steps), start, budget)
 
     def _drive(
         self, steps: Iterator[Any], start: Vector, budget: int, method: Method | None = None
@@ -213,6 +215,11 @@ class Search:
             return None
         pull = problem.row_scores(run.beta)[gone] @ self.ground.Z[gone] @ direction
         return direction if pull >= 0 else None
+
+
+def _restarts(problem: Problem, anchor: Vector) -> list[Vector]:
+    with working(problem):
+        return list(restarts(problem, anchor))
 
 
 def fitted_problem(problem: Problem, iterate: Iterate) -> Problem:

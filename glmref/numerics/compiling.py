@@ -6,6 +6,8 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import Any, ParamSpec, TypeVar
 
+from glmref.numerics.watching import COUNTING
+
 REPAID = 200_000  # turns of a Python loop that take about as long as importing numba and compiling
 
 P = ParamSpec("P")
@@ -32,7 +34,7 @@ def sequential(loop: Callable[P, T]) -> Callable[P, T]:
         nonlocal turns
         given: tuple[Any, ...] = args
         turns += len(given[0])
-        if turns < REPAID or not _has_numba():
+        if turns < REPAID or COUNTING.get() or not _has_numba():
             return loop(*args, **kwargs)
         result: T = _compiled(loop)(*(_compiled(a) if callable(a) else a for a in given), **kwargs)
         return result

@@ -20,6 +20,7 @@ from glmref.numerics.driver import ROUNDING_FLOOR, Iterate, Run, drive
 from glmref.numerics.line_search import Stalled
 from glmref.numerics.residual import backward_error
 from glmref.numerics.updating import UpdatedCholesky
+from glmref.numerics.watching import watched
 from glmref.penalized.active_set import METHOD as ACTIVE_SET
 from glmref.penalized.active_set import active_set
 from glmref.penalized.proximal_newton import proximal_newton
@@ -58,7 +59,7 @@ class Descent:
         def objective(iterate: Iterate) -> float:
             return problem.objective(iterate.beta)
 
-        request = self.request
+        request, steps = self.request, watched(problem, steps)
         budget = (request.method or ACTIVE_SET).budget
         limit = budget if request.max_iter is None else request.max_iter
         if problem.penalty.kind.concavity and request.max_iter is None:
