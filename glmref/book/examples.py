@@ -22,7 +22,7 @@ PROMPT = r"(?m)^[ \t>]*>>> "
 
 @dataclass
 class Run:
-    """What running a page gave: how many examples ran, an SVG for each figure, and the faults."""
+    """What running a page gave: how many examples ran, each figure's HTML, and the faults."""
 
     examples: int = 0
     figures: list[str] = field(default_factory=list)
@@ -62,12 +62,12 @@ def run(document: Document) -> Run:
             if block.language == "pycon":
                 _Runner(result).run_block(block, namespace)
             elif block.is_figure:
-                svg = ""
+                html = ""
                 try:
-                    svg = figures.draw(block, namespace)
+                    html = figures.draw(block, namespace)
                 except (Exception, SystemExit) as error:
                     result.faults.append(_figure_fault(block, error))
-                result.figures.append(svg)
+                result.figures.append(html)
     return result
 
 

@@ -1,4 +1,4 @@
-"""Draws a figure block as an inline SVG that serves the light and the dark theme."""
+"""Draws a figure block as an inline SVG or an interactive plot, fit for either theme."""
 
 import io
 import re
@@ -9,6 +9,7 @@ from typing import Any
 
 import matplotlib.pyplot as plt
 
+from glmref.book import plot_display, plot_markup
 from glmref.book.document import Block
 
 
@@ -22,15 +23,20 @@ def style() -> Iterator[None]:
 
 
 def draw(block: Block, namespace: dict[str, Any]) -> str:
-    """Run a block and return the current figure."""
+    """Run a block and return the HTML of the plot that it shows, or else of the current figure."""
     try:
-        with redirect_stdout(io.StringIO()):
+        with redirect_stdout(io.StringIO()), plot_display.collecting() as plots:
             exec(compile("\n" * block.line + block.code, "<figure>", "exec"), namespace)
+        if len(plots) + bool(plt.gcf().axes) > 1:
+            raise ValueError("an interactive plot needs a figure to itself")
+        if plots:
+            return plot_markup.html(plots[0])
         if not plt.gcf().axes:
             raise ValueError("it draws nothing")
         svg = io.StringIO()
         plt.savefig(svg, format="svg")
-        return _inline(svg.getvalue(), prefix=f"figure{block.line}-")
+        drawing = _inline(svg.getvalue(), prefix=f"figure{block.line}-")
+        return f'<div class="drawing">{drawing}</div>'
     finally:
         plt.close("all")
 

@@ -12,6 +12,7 @@ from mkdocs.structure.pages import Page
 from mkdocs.structure.toc import TableOfContents
 from mkdocs.utils.templates import TemplateContext
 
+from glmref.book import plot_display
 from glmref.book.edition import Edition, prepare
 from glmref.book.layout import PACKAGE, Book
 from glmref.book.listings import navigation
@@ -36,7 +37,7 @@ def on_serve(server: LiveReloadServer, config: MkDocsConfig, **_: object) -> Liv
 
 
 def on_files(files: Files, config: MkDocsConfig) -> Files:
-    """Add the cards and their notebooks, and complete the navigation."""
+    """Add the cards, their notebooks and plotly, and complete the navigation."""
     global edition
     edition = prepare(Book(Path(config.config_file_path).resolve().parent))
     for fault in edition.faults:
@@ -48,6 +49,9 @@ def on_files(files: Files, config: MkDocsConfig) -> Files:
         if text := edition.notebooks.get(card.id):
             uri = card.name.removesuffix(".md") + ".ipynb"
             files.append(File.generated(config, uri, content=text))
+    if any(page.has_plots for page in edition.pages.values()):
+        source = str(plot_display.bundle())
+        files.append(File.generated(config, plot_display.BUNDLE, abs_src_path=source))
     return files
 
 

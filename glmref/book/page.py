@@ -10,12 +10,13 @@ from textwrap import indent
 
 from math_core import LatexError
 
-from glmref.book import examples, formulas, links
+from glmref.book import examples, formulas, links, plot_display, plot_markup
 from glmref.book.document import FIGURE, Document
 
 FORMULA_TOKEN = re.compile("\ue000(\\d+)\ue001")
 PUNCTUATED = re.compile(r"\(?\ue000\d+\ue001[.,:;?)]+")
-FIGURE_TOKEN = re.compile(r'<div class="drawing" data-figure="(\d+)"></div>')
+FIGURE_PLACE = '<div class="drawing" data-figure="{}"></div>'
+FIGURE_TOKEN = re.compile(FIGURE_PLACE.format(r"(\d+)"))
 TAG = re.compile(r"<[^>]*>")
 SPAN = re.compile(r"</?span\b[^>]*>")
 
@@ -28,6 +29,12 @@ class Page:
     formulas: list[str] = field(default_factory=list)
     figures: list[str] = field(default_factory=list)
     source: bytes = b""
+    path: str = ""  # on the site
+
+    @property
+    def has_plots(self) -> bool:
+        """Whether any of its figures is interactive."""
+        return any(figure.startswith(plot_markup.OPENING) for figure in self.figures)
 
     def for_search(self, html: str) -> str:
         """The page's HTML with formulas and code as bare text, which is far quicker to index."""
@@ -36,16 +43,17 @@ class Page:
         return SPAN.sub("", html)
 
     def for_reader(self, html: str) -> str:
-        """The page's HTML with its MathML and SVG in place."""
+        """The page's HTML with its MathML and figures in place, and what its plots must load."""
         html = PUNCTUATED.sub(r'<span class="unbroken">\g<0></span>', html)
         html = FORMULA_TOKEN.sub(lambda token: self.formulas[int(token[1])], html)
-        drawing = '<div class="drawing">{}</div>'
-        return FIGURE_TOKEN.sub(lambda token: drawing.format(self.figures[int(token[1])]), html)
+        html = FIGURE_TOKEN.sub(lambda token: self.figures[int(token[1])], html)
+        before, after = plot_display.loader(self.path) if self.has_plots else ("", "")
+        return before + html + after
 
 
 def render(document: Document, name: str, figures: list[str]) -> Page:
     """Prepare the page that is at `name` in the repository, given the figures that it drew."""
-    page = Page("", figures=figures)
+    page = Page("", figures=list(figures), path=links.site_path(name))
 
     def token(formula: re.Match[str]) -> str:
         with suppress(LatexError):  # The check reports it.
@@ -54,11 +62,21 @@ def render(document: Document, name: str, figures: list[str]) -> Page:
             return f"\ue000{len(page.formulas) - 1}\ue001"
         return formula[0]
 
-    document = document.replace(formulas.FORMULA, token)
+    document = _hold_plots(document, page.figures).replace(formulas.FORMULA, token)
     document = document.replace(re.compile(r"\\\$"), lambda _: "&#36;")
     document = examples.as_shown(links.for_site(document, name))
     page.markdown = _fold_figure_code(document, len(figures)).text
     return page
+
+
+def _hold_plots(document: Document, figures: list[str]) -> Document:
+    """Move each `plot` block, which generated Markdown holds ready made, among the figures."""
+    edits = []
+    for block in document.blocks:
+        if block.language == "plot":
+            edits.append((block.start, block.end, block.indent + FIGURE_PLACE.format(len(figures))))
+            figures.append(block.code)
+    return document.edit(edits)
 
 
 def _fold_figure_code(document: Document, drawn: int) -> Document:
@@ -66,7 +84,6 @@ def _fold_figure_code(document: Document, drawn: int) -> Document:
     ends = [figure.end() for figure in document.find(FIGURE)]
     edits = []
     for number, block in enumerate([b for b in document.blocks if b.is_figure][:drawn]):
-        token = f'<div class="drawing" data-figure="{number}"></div>'
         code = (
             '\n\n<details class="figure-code" markdown="1" data-search-exclude="true">\n'
             "<summary>Code for this figure</summary>\n\n"
@@ -74,7 +91,7 @@ def _fold_figure_code(document: Document, drawn: int) -> Document:
         )
         end = min(end for end in ends if end > block.start)
         edits += [
-            (block.start, block.end, block.indent + token),
+            (block.start, block.end, block.indent + FIGURE_PLACE.format(number)),
             (end, end, indent(code, block.indent)),
         ]
     return document.edit(edits)
