@@ -17,8 +17,7 @@ Inverse = Callable[[Vector], Vector]  # multiplies a vector by an estimate of (-
 
 def first_inverse(problem: Problem, beta: Vector) -> Inverse:
     """C0, from the Hessian of a sample of the rows if they are many, and otherwise of them all."""
-    rows = problem.sample[1] if problem.sample else problem
-    return partial(solve, curvature_factor(rows, beta))
+    return partial(solve, curvature_factor(problem.wide_sample(), beta))
 
 
 def two_loop(v: Vector, pairs: Sequence[tuple[Vector, Vector]], C0: Inverse) -> Vector:

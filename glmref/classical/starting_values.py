@@ -11,7 +11,7 @@ import numpy as np
 from glmref.classical.newton import newton
 from glmref.errors import InputError
 from glmref.foundations.likelihood import Problem
-from glmref.numerics.arrays import Matrix, Vector
+from glmref.numerics.arrays import Matrix, Vector, largest, smallest
 from glmref.numerics.line_search import Stalled
 from glmref.numerics.linear import cholesky, factor, gram, solve
 from glmref.numerics.programs import maximize
@@ -24,7 +24,7 @@ def central_mean(problem: Problem) -> float:
     low, high = problem.means
     y = problem.y.clip(low, high)
     # Rounding must not turn responses that are all 1 into the valid mean 1 - 1e-16.
-    average = float(np.clip(problem.w @ y / problem.total, y.min(), y.max()))
+    average = min(max(float(problem.w.dot(y)) / problem.total, smallest(y)), largest(y))
     if low < average < high and average != 0:  # 0 is the pole of the inverse link
         return average
     return (low + high) / 2 if high < inf else max(low, 0) + (np.abs(problem.y).max() or 1)

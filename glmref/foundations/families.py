@@ -106,9 +106,10 @@ class Binomial(Family):
 
     def terms(self, y: Vector, eta: Vector, link: BaseLink) -> Terms:
         (mu, log_mu, A, A_dot), (rest, log_rest, B, B_dot) = link.log_pair(eta)
-        fails = 1 - y
-        d = -2 * (y * log_mu + fails * log_rest)  # for y = 0 or 1
-        if len(mixed := (y * fails != 0).nonzero()[0]):
+        fails = 1.0 - y
+        d = -2.0 * (y * log_mu + fails * log_rest)  # for y = 0 or 1
+        if y.dot(fails):
+            mixed = (y * fails).nonzero()[0]
             # The Poisson deviances of the two shares, which lose no digits as mu nears y.
             d[mixed] = 0
             for share, log_fitted in ((y[mixed], log_mu[mixed]), (fails[mixed], log_rest[mixed])):

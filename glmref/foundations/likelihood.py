@@ -12,9 +12,10 @@ from glmref.foundations.families import Family, Terms
 from glmref.foundations.links import BaseLink, Link
 from glmref.numerics.arrays import Interval, Matrix, Rows, Vector, blocks
 from glmref.numerics.linear import gram, product
+from glmref.numerics.passes import Totals, cached_blocks, one_pass
 from glmref.numerics.penalty_base import NoPenalty
 from glmref.numerics.penalty_term import Term
-from glmref.numerics.sampling import subsample
+from glmref.numerics.sampling import Sample, subsample, widened
 
 CALL = 'glmref.score(X, y, beta, "log", family="poisson")'
 
@@ -51,6 +52,9 @@ class Problem:
         self._beta: bytes | None = None  # the last evaluation is kept
         self._terms: Terms | None = None
         self._score: Vector | None = None
+        self._totals: Totals | None = None
+        # A tall problem is taken a run of rows at a time, unless a subclass has more for each row.
+        self._runs = cached_blocks(self.X) if type(self) is Problem else []
 
     def eta(self, beta: Vector) -> Vector:
         """The linear predictor X beta + offset."""
@@ -59,16 +63,16 @@ class Problem:
 
     def terms(self, beta: Vector) -> Terms:
         """Each row's terms at beta, before weighting."""
-        key = np.asarray(beta, dtype=float).tobytes()
-        if key != self._beta:
-            self._beta = self._terms = self._score = None  # frees their memory first
-            self._terms, self._beta = self.evaluate(self.eta(beta)), key
-        assert self._terms is not None
+        self._move_to(beta)
+        if self._terms is None:
+            self._terms = self.evaluate(self._totals.eta if self._totals else self.eta(beta))
         return self._terms
 
     def deviance(self, beta: Vector) -> float:
         """The weighted sum of the unit deviances, infinite if any mean is out of range."""
-        return float(np.dot(self.w, self.terms(beta).d))
+        if self._runs:
+            return self._pass(beta).deviance
+        return float(self.w.dot(self.terms(beta).d))
 
     def loss(self, beta: Vector) -> float:
         """L = deviance / (2 x the sum of the weights)."""
@@ -85,9 +89,11 @@ class Problem:
 
     def score(self, beta: Vector) -> Vector:
         """U = X'u."""
-        self.terms(beta)
+        if self._runs:
+            return self._pass(beta).score.copy()
+        self._move_to(beta)
         if self._score is None:
-            self._score = self.row_scores(beta) @ self.X
+            self._score = self.row_scores(beta).dot(self.X)
         return self._score.copy()
 
     def gradient(self, beta: Vector) -> Vector:
@@ -103,6 +109,21 @@ class Problem:
         terms = self.terms(beta)
         return self.w * (np.abs(terms.q) * (np.abs(terms.r) + self._allowance))
 
+    def _move_to(self, beta: Vector) -> None:
+        key = np.asarray(beta, float).tobytes()
+        if key != self._beta:
+            self._beta, self._terms, self._score, self._totals = key, None, None, None
+
+    def _pass(self, beta: Vector) -> Totals:
+        self._move_to(beta)
+        if self._totals is None:
+            self._totals = one_pass(self._parts, beta)
+        return self._totals
+
+    @cached_property
+    def _parts(self) -> "list[Problem]":
+        return [self.rows(rows) for rows in self._runs]
+
     @cached_property
     def _allowance(self) -> Vector | float:
         low, high = self.means
@@ -113,17 +134,17 @@ class Problem:
     @np.errstate(all="ignore")
     def evaluate(self, eta: Vector) -> Terms:
         """The family's terms, with an infinite deviance in each row that has no valid mean."""
-        _, mu, r, q, q_dot, W, d = self._family_terms(eta)
-        if not isfinite(np.dot(r, q_dot) + np.dot(r, q) + np.dot(W, d)):
+        terms = _, mu, r, q, q_dot, W, d = self._family_terms(eta)
+        if not isfinite(r.dot(q_dot) + r.dot(q) + W.dot(d)):
             broken = ~np.isfinite(r * q_dot + r * q + W + d)
             # A mean that has rounded to y, at the end of its range, adds nothing in the limit.
             exact = np.isin(self.y, self.family.means) & (np.abs(self.y - mu) < 1e-100)
             q, q_dot, W = (np.where(broken & exact, 0, term) for term in (q, q_dot, W))
-            d = np.where(broken, np.where(exact, 0, inf), d)
+            terms = Terms(eta, mu, r, q, q_dot, W, np.where(broken, np.where(exact, 0, inf), d))
         low, high = self.etas
         if low > -inf or high < inf:
-            d = np.where((low < eta) & (eta < high), d, inf)
-        return Terms(eta, mu, r, q, q_dot, W, d)
+            return terms._replace(d=np.where((low < eta) & (eta < high), terms.d, inf))
+        return terms
 
     def _family_terms(self, eta: Vector) -> Terms:
         """Many rows are taken a block at a time, so that temporaries stay in the cache."""
@@ -169,11 +190,18 @@ class Problem:
     @cached_property
     def sample(self) -> "tuple[Rows, Problem] | None":
         """Some rows of a large problem, and the small problem on them that stands in for it."""
-        drawn = subsample(self.X, self.w)
-        if drawn is None:
-            return None
-        rows, counts = drawn
-        return rows, replace(self.rows(rows), w=self.w[rows] * counts)
+        return self._drawn and (self._drawn[0], self._standing_in(*self._drawn))
+
+    def wide_sample(self) -> "Problem":
+        """The same with enough rows for a good Hessian, or the whole of a small problem."""
+        return self._standing_in(*widened(len(self.y), self._drawn)) if self._drawn else self
+
+    @cached_property
+    def _drawn(self) -> Sample | None:
+        return subsample(self.X, self.w)
+
+    def _standing_in(self, rows: Rows, counts: Vector) -> "Problem":
+        return replace(self.rows(rows), w=self.w[rows] * counts)
 
 
 def ranges(family: Family, link: BaseLink) -> tuple[Interval, Interval]:

@@ -5,10 +5,11 @@ from math import inf, isfinite, pi, sqrt
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import erfcx, exprel, logit, ndtri
+from scipy.special import exprel, logit, ndtri
 
 from glmref.errors import InputError
 from glmref.numerics.arrays import Interval, Vector
+from glmref.numerics.logarithms import scaled_tail
 
 CALL = 'glmref.fit(X, y, "probit")'
 
@@ -181,11 +182,13 @@ class Logit(BaseLink):
         return logit(mu)
 
     def log_pair(self, eta: Vector) -> tuple[LogForm, LogForm]:
-        shared = np.log1p(np.exp(-np.abs(eta)))  # the exponent is never positive
-        log_mu, log_rest = np.minimum(eta, 0) - shared, np.minimum(-eta, 0) - shared
+        left, right = np.minimum(eta, 0.0), np.minimum(-eta, 0.0)
+        shared = np.log1p(np.exp(left + right))  # the exponent is -|eta|, so it cannot overflow
+        log_mu, log_rest = left - shared, right - shared
         mu, rest = np.exp(log_mu), np.exp(log_rest)
-        curvature = -mu * rest
-        return LogForm(mu, log_mu, rest, curvature), LogForm(rest, log_rest, -mu, curvature)
+        B = -mu
+        curvature = B * rest
+        return LogForm(mu, log_mu, rest, curvature), LogForm(rest, log_rest, B, curvature)
 
 
 class Probit(BaseLink):
@@ -199,7 +202,7 @@ class Probit(BaseLink):
     def log_pair(self, eta: Vector) -> tuple[LogForm, LogForm]:
         # Work out the smaller of mu and 1 - mu, which is Phi(-z), then the larger from it.
         z = np.abs(eta)
-        scaled = erfcx(z / sqrt(2))  # 2 Phi(-z) exp(z^2 / 2), which never underflows
+        scaled = scaled_tail(z)  # 2 Phi(-z) exp(z^2 / 2), which never underflows
         log_small, hazard = np.log(scaled / 2) - z * z / 2, sqrt(2 / pi) / scaled
         bend = hazard * (z - hazard)
         far = np.flatnonzero(z > 200)  # z - hazard cancels there, so use its series

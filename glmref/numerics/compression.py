@@ -22,7 +22,7 @@ def compressed(problem: "Problem", beta: Vector) -> "Problem":
     if not problem.quadratic or n < 2 * p + 2:
         return problem
     w, r = problem.w / problem.total, problem.terms(beta).r
-    R = cholesky(w[0] * (X.T @ X) if np.ptp(w) == 0 else gram(X, w), least=1e-4)
+    R = cholesky(gram(X, w), least=1e-4)
     if R is not None:
         along = solve_triangular(R, -problem.gradient(beta), trans="T")
         left = w @ r**2 - along @ along

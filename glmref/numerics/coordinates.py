@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import solve_triangular
 
-from glmref.numerics.arrays import Matrix, Rows, Vector, blocks
+from glmref.numerics.arrays import Matrix, Rows, Vector, blocks, largest, smallest
 from glmref.numerics.linear import cholesky, gram, qr_factor
 from glmref.numerics.sampling import spread_rows
 
@@ -52,11 +52,12 @@ def as_given(X: Matrix, ranked: Coordinates | None = None) -> Coordinates:
 def is_well_conditioned(X: Matrix, w: Vector) -> bool:
     """Whether X is safe to use as it is, by a method that does not mind the units of a column."""
     rows = spread_rows(X)
-    if rows is not None and is_well_conditioned(X[rows[::2]], w[rows[::2]]):
+    if rows is not None and is_well_conditioned(X[rows], w[rows]):
         return True
     G = gram(X, w)
     sizes = G.diagonal()
-    return 1e-40 < sizes.min() <= sizes.max() < 1e40 and cholesky(G, WELL_CONDITIONED) is not None
+    moderate = 1e-40 < smallest(sizes) <= largest(sizes) < 1e40
+    return moderate and cholesky(G, WELL_CONDITIONED) is not None
 
 
 def standardized(

@@ -28,19 +28,19 @@ def backtrack(objective: Objective, beta: Vector, delta: Vector) -> Vector:
 
     Enough is a tenth of what the slope at beta promises (Armijo's rule).
     """
-    loss, slope = objective.loss(beta), float(objective.gradient(beta) @ delta)
-    step = 1.0
+    loss, slope = objective.loss(beta), float(objective.gradient(beta).dot(delta))
+    step, trial = 1.0, beta + delta
     while -np.inf < slope < 0:
-        trial = beta + step * delta
         change = objective.loss(trial) - loss
         if abs(change) <= 1e-6 * abs(loss):
-            if np.array_equal(trial, beta):
+            if not np.count_nonzero(trial - beta):
                 break
             # Rounding hides so small a change in the loss, but not in its slope.
-            change = step * (slope + float(objective.gradient(trial) @ delta)) / 2
+            change = step * (slope + float(objective.gradient(trial).dot(delta))) / 2
         if change <= SUFFICIENT * step * slope:
             return trial
         if step < 1e-15 and step * -slope < 1e-15 * abs(loss):
             break  # so short a step promises less than the rounding of the loss
         step /= 2
+        trial = beta + step * delta
     raise Stalled

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.linalg import lapack
 
-from glmref.numerics.arrays import Matrix, Vector, blocks
+from glmref.numerics.arrays import Matrix, Vector, blocks, largest, smallest
 
 
 def product(X: Matrix, beta: Vector) -> Vector:
@@ -11,20 +11,23 @@ def product(X: Matrix, beta: Vector) -> Vector:
     if len(beta) > 200 and X.flags.f_contiguous and 6 * np.count_nonzero(beta) < len(beta):
         used = np.flatnonzero(beta)
         X, beta = X[:, used], beta[used]
-    eta: Vector = np.dot(X, beta)
+    eta: Vector = X.dot(beta)
     return eta
 
 
 def gram(X: Matrix, w: Vector) -> Matrix:
     """X' diag(w) X, for weights of any sign."""
     if X.size <= 20_000:
-        return (X.T * w) @ X
-    if w.max() <= 0 < -w.min():
+        return np.asarray((X.T * w).dot(X))
+    least, most = smallest(w), largest(w)
+    if least == most and X.flags.forc:
+        return np.asarray(most * (X.T @ X))
+    if most <= 0 < -least:
         return -gram(X, -w)
     G = np.zeros((X.shape[1], X.shape[1]))
-    if w.min() >= 0:  # numpy computes Z'Z by a symmetric update, in half the operations
+    if least >= 0:  # numpy computes Z'Z by a symmetric update, in half the operations
         root = np.sqrt(w)[:, None]
-        for rows in blocks(X):
+        for rows in blocks(X, 50_000):
             Z = X[rows] * root[rows]
             G += Z.T @ Z
     else:
@@ -40,7 +43,8 @@ def cholesky(A: Matrix, least: float = 1e-13) -> Matrix | None:
     the earlier columns are accounted for, a test that does not depend on their units.
     """
     R, failed = lapack.dpotrf(A)
-    if failed or not (R.diagonal() ** 2 / A.diagonal()).min() > least:
+    pivots = R.diagonal()
+    if failed or not smallest(pivots * pivots / A.diagonal()) > least:
         return None
     return np.asarray(R)
 
@@ -74,9 +78,13 @@ def solve(R: Matrix, b: Vector) -> Vector:
 
 def leverages(X: Matrix, w: Vector, R: Matrix | None = None) -> Vector:
     """The diagonal of the weighted hat matrix, w_i x_i' (R'R)^-1 x_i; R'R = X'wX by default."""
-    whiten = lapack.dtrtri(factor(X, w) if R is None else R)[0]
+    return w * squared_lengths(X, lapack.dtrtri(factor(X, w) if R is None else R)[0])
+
+
+def squared_lengths(X: Matrix, A: Matrix) -> Vector:
+    """The squared length of each row of X A."""
     lengths = np.empty(len(X))
     for rows in blocks(X):
-        Z = X[rows] @ whiten
+        Z = X[rows] @ A
         lengths[rows] = np.einsum("ij,ij->i", Z, Z)
-    return w * lengths
+    return lengths

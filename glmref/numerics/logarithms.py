@@ -1,9 +1,10 @@
-"""Logarithms of numbers that may be very near 1, or very far from it."""
+"""Logarithms and tail areas of numbers that may be very near 1, or very far from it."""
 
-from math import inf
+from math import inf, sqrt
 
 import numpy as np
 from numpy.polynomial.polynomial import polyval
+from scipy.special import erfcx, ndtr
 
 from glmref.numerics.arrays import Vector
 
@@ -16,6 +17,15 @@ def log_blend(a: Vector | float, b: Vector | float, v: Vector) -> Vector:
     a, b = np.broadcast_to(a, v.shape)[far], np.broadcast_to(b, v.shape)[far]
     result[far] = np.logaddexp(np.log(a) + v[far], np.log(b)) - np.log(a + b)
     return result
+
+
+def scaled_tail(z: Vector) -> Vector:
+    """erfcx(z / sqrt(2)) for z >= 0. Near zero, where no digit is lost, ndtr is thrice as quick."""
+    near = np.minimum(z, 3.0)
+    scaled: Vector = 2 * ndtr(-near) * np.exp(near * near / 2)
+    far = (z > 3).nonzero()[0]
+    scaled[far] = erfcx(z[far] / sqrt(2))
+    return scaled
 
 
 def log_shortfall(v: Vector, ratio: Vector) -> Vector:

@@ -5,7 +5,7 @@ from math import inf
 import numpy as np
 from scipy.linalg import solve_triangular
 
-from glmref.numerics.arrays import Matrix, Vector
+from glmref.numerics.arrays import Matrix, Vector, largest, smallest
 from glmref.numerics.linear import cholesky, gram, solve
 
 
@@ -34,5 +34,6 @@ def factored_error(
         whitened = solve_triangular(R, np.column_stack([normals.T, -U]), trans="T")
         whitened /= np.abs(whitened).max() or 1
         U = U + nnls(whitened[:, :-1], whitened[:, -1], maxiter=100 * len(normals))[0] @ normals
-    error = float(np.abs(np.dot(X, solve(R, U)) * (sizes > 0)).max())
+    errors = np.abs(X.dot(solve(R, U)))
+    error = largest(errors if smallest(sizes) > 0 else errors * (sizes > 0))
     return error if error < inf else inf

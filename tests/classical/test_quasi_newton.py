@@ -108,7 +108,7 @@ def test_bfgs_is_superlinear_and_a_fixed_estimate_is_linear():
 
 
 @pytest.mark.parametrize("n", [20_000, 80_000])
-def test_a_subsample_gains_about_a_digit_a_pass_whatever_n(n):
+def test_a_subsample_gains_a_digit_a_pass_or_more(n):
     X, y = logistic(n, 10)
     problem = glmref.problem(X, y, "logit")
     best = glmref.fit(X, y, "logit", method="newton", tol=1e-13).beta
