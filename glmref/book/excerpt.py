@@ -64,12 +64,14 @@ def select(book: Book, target: str) -> Selection:
     if target != "book":
         raise unknown("target", target, ["book", *weeks, *cards])
     ordered = sorted(cards.values(), key=lambda card: card.order)
+    nav = (book.root / "mkdocs.yml").read_text(encoding="utf-8")
+    guides = [path for path in book.docs if path.parent.name == "guides"]
     return Selection(
         "Generalized linear models, derived and run",
         {
             "": [*book.root.glob("docs/notation.md")],
             **{p.capitalize(): [card.path for card in ordered if card.part == p] for p in PARTS},
-            "Guides": [path for path in book.docs if path.parent.name == "guides"],
+            "Guides": sorted(guides, key=lambda path: nav.find(f"guides/{path.name}")),
             "Course": [*book.root.glob("docs/course/index.md"), *(w.path for w in weeks.values())],
         },
     )

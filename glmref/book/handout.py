@@ -9,18 +9,20 @@ from urllib.parse import urlsplit
 
 from jinja2 import Environment, FileSystemLoader
 
-from glmref.book import website
+from glmref.book import links, plot_display, website
 from glmref.book.excerpt import Chapter
 from glmref.book.layout import Book
 
-STYLES = Path(str(files("material") / "templates/assets/stylesheets"))
+THEME = Path(str(files("material") / "templates/assets/stylesheets"))
 TAG = re.compile(r"<[a-z][^>]*>")
 NAME = re.compile(r' id="|url\(#')
 REFERENCE = re.compile(r'(?P<attribute>href|src)="(?P<target>[^"]*)"')
 TABLE = re.compile(r"<table>.*?</table>", re.S)
 
 
-def html(book: Book, title: str, chapters: Sequence[Chapter], *, solutions: bool, paper: str) -> str:
+def html(
+    book: Book, title: str, chapters: Sequence[Chapter], *, solutions: bool, paper: str
+) -> str:
     """The document. With more than one chapter, it opens with a table of contents."""
     markdown = website.converter(book)
     addresses = {chapter.address for chapter in chapters}
@@ -37,13 +39,16 @@ def html(book: Book, title: str, chapters: Sequence[Chapter], *, solutions: bool
         chapters=chapters,
         solutions=solutions,
         paper=paper,
-        theme=next(STYLES.glob("main.*.css")).name,
     )
 
 
-def folders(book: Book) -> list[Path]:
-    """Where the files that the document refers to are."""
-    return [book.root / "docs", book.root, STYLES]
+def resources(book: Book) -> dict[str, Path]:
+    """The files that the document may load, by their paths on the site."""
+    paths = [*book.root.glob("docs/**/*.*"), *book.root.glob("cards/**/*.*")]
+    return {links.site_path(book.name(path)): path for path in paths} | {
+        "theme.css": next(THEME.glob("main.*.css")),
+        plot_display.BUNDLE: plot_display.bundle(),
+    }
 
 
 def _rebased(tag: str, address: str, addresses: Container[str]) -> str:
@@ -55,13 +60,13 @@ def _rebased(tag: str, address: str, addresses: Container[str]) -> str:
             return found[0]
         path = posixpath.join(posixpath.dirname(address), url.path) if url.path else address
         path = posixpath.normpath(path)
-        if found["attribute"] == "src":
-            return f'src="{path}"'
         section = f"--{url.fragment}" if url.fragment else ""
+        if url.path and not tag.startswith("<a "):
+            return f'{found["attribute"]}="{path}"'
         return f'href="#{_anchor(path)}{section}"' if path in addresses else ""
 
-    tag = NAME.sub(rf"\g<0>{_anchor(address)}--", REFERENCE.sub(reference, tag))
-    return tag.replace("<details", "<details open")
+    named = NAME.sub(rf"\g<0>{_anchor(address)}--", REFERENCE.sub(reference, tag))
+    return named.replace("<details", "<details open")
 
 
 def _anchor(address: str) -> str:

@@ -12,6 +12,7 @@ from glmref.book.card import Card
 from glmref.book.compose import compose
 from glmref.book.document import Block, Document
 from glmref.book.layout import PACKAGE, module_path
+from glmref.book.slides import DETAILS, Cell, deck
 from glmref.book.usage import Usage
 
 ADMONITION = re.compile(
@@ -20,7 +21,6 @@ ADMONITION = re.compile(
     re.M,
 )
 FIGURE_TAG = re.compile(r"</?(?:figure|figcaption)\b(?:\"[^\"]*\"|[^>])*>")
-DETAILS = re.compile(r"<details\b[^>]*>\s*<summary>.*?</summary>(?P<body>.*?)</details>", re.S)
 KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 
 
@@ -41,21 +41,22 @@ def listing(card: Card) -> str:
 @lru_cache(maxsize=256)
 def to_notebook(markdown: str) -> str:
     """A notebook in which examples and figures are code cells, except in folded solutions."""
-    cells = [
-        f"````python\n{text}\n````" if is_code else f"<!-- #region -->\n{text}\n<!-- #endregion -->"
-        for is_code, text in _cells(Document(markdown))
-        if text
-    ]
-    result = jupytext.reads("\n\n".join(cells), fmt="md")
+    cells = list(deck(_cells(Document(markdown))))
+    wrapped = (
+        f"<!-- #region -->\n{cell.text}\n<!-- #endregion -->"
+        if cell.kind == "markdown"
+        else f"````python\n{cell.text}\n````"
+        for cell, _ in cells
+    )
+    result = jupytext.reads("\n\n".join(wrapped), fmt="md")
     result.metadata = {"kernelspec": KERNEL}
-    for number, cell in enumerate(result.cells):
-        cell.id = f"cell-{number}"
+    for number, (cell, (_, metadata)) in enumerate(zip(result.cells, cells, strict=True)):
+        cell.id, cell.metadata = f"cell-{number}", metadata
     text: str = jupytext.writes(result, fmt="ipynb")
     return text
 
 
-def _cells(document: Document) -> Iterator[tuple[bool, str]]:
-    """Each cell's text, and whether it is code."""
+def _cells(document: Document) -> Iterator[Cell]:
     folded = [range(*found.span()) for found in document.find(DETAILS)]
     runnable = [
         block
@@ -65,10 +66,10 @@ def _cells(document: Document) -> Iterator[tuple[bool, str]]:
     ]
     position, margin = 0, ""
     for block in runnable:
-        yield False, _prose(document.text[position : block.start], margin)
-        yield from ((True, code) for code in _code(block))
+        yield Cell("markdown", _prose(document.text[position : block.start], margin))
+        yield from _code(block)
         position, margin = block.end, block.indent
-    yield False, _prose(document.text[position:], margin)
+    yield Cell("markdown", _prose(document.text[position:], margin))
 
 
 def _prose(markdown: str, margin: str) -> str:
@@ -85,10 +86,12 @@ def _prose(markdown: str, margin: str) -> str:
     return document.replace(ADMONITION, quoted).replace(FIGURE_TAG, lambda _: "").text.strip()
 
 
-def _code(block: Block) -> Iterator[str]:
+def _code(block: Block) -> Iterator[Cell]:
     """A cell ends at each example that has output, since Jupyter shows only the last value."""
     if block.is_figure:
-        yield block.code.rstrip() + ";"  # The semicolon hides the last call's value.
+        yield Cell(
+            "figure", block.code.rstrip() + ";"
+        )  # The semicolon hides the last call's value.
         return
     cell = ""
     for example in examples.parse(block):
@@ -100,6 +103,6 @@ def _code(block: Block) -> Iterator[str]:
             )
         cell += source
         if example.want:
-            yield cell.rstrip()
+            yield Cell("code", cell.rstrip(), output=example.want.count("\n"))
             cell = ""
-    yield cell.rstrip()
+    yield Cell("code", cell.rstrip())

@@ -42,7 +42,7 @@ def pdf(book: Book, target: str, output: Path, solutions: bool, paper: str) -> i
             print(*faults, f"{counted(len(faults), 'fault')}; nothing was written.", sep="\n")
             return 1
         html = handout.html(book, selection.title, chapters, solutions=solutions, paper=paper)
-        data, pages = printer.to_pdf(browser, html, handout.folders(book))
+        data, pages = printer.to_pdf(browser, html, handout.resources(book))
     # Each PDF is a kind of its own, or making one would remove the others in its folder.
     if not write({output.name: data}, output.parent, kind=output.name):
         return 1

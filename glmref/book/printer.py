@@ -2,7 +2,7 @@
 
 import io
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import unquote
@@ -22,6 +22,7 @@ PROGRAMS = (
     "msedge",
 )
 ORIGIN = "http://handout.invalid/"  # Answered from memory and from disk, so never looked up.
+COLUMN = 660  # pixels between the margins, so that plots are drawn at their printed size
 NUMBER_CONTENTS = """pages => document.querySelectorAll(".folio").forEach(
     folio => folio.textContent = pages[folio.closest("a").hash.slice(1)])"""
 
@@ -44,23 +45,22 @@ def chromium() -> Iterator[Browser]:
         yield browser
 
 
-def to_pdf(browser: Browser, html: str, folders: Sequence[Path]) -> tuple[bytes, int]:
-    """The PDF and its number of pages. The document can load files in `folders` and nothing else.
+def to_pdf(browser: Browser, html: str, files: Mapping[str, Path]) -> tuple[bytes, int]:
+    """The PDF and its number of pages. The document can load `files` and nothing else.
 
     An element of the class `folio` gets the number of the page that the link around it leads to.
     """
 
     def answer(route: Route) -> None:
-        url = route.request.url
-        paths = (folder / unquote(url.removeprefix(ORIGIN)) for folder in folders)
-        if url == ORIGIN:
+        name = unquote(route.request.url.removeprefix(ORIGIN))
+        if not name:
             route.fulfill(body=html, content_type="text/html")
-        elif url.startswith(ORIGIN) and (path := next(filter(Path.is_file, paths), None)):
-            route.fulfill(path=path)
+        elif name in files:
+            route.fulfill(path=files[name])
         else:
             route.abort()
 
-    with browser.new_page() as page:
+    with browser.new_page(viewport={"width": COLUMN, "height": 1000}) as page:
         page.route("**/*", answer)
         page.emulate_media(media="print")
         page.goto(ORIGIN, timeout=0)

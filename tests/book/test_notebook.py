@@ -1,9 +1,12 @@
 import nbformat
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from nbclient import NotebookClient
 
 from glmref.book import links
 from glmref.book.document import Document
+from glmref.book.notebook import to_notebook
 
 
 @pytest.fixture
@@ -51,3 +54,58 @@ def test_exporting_again_keeps_a_students_work(command, edit, tmp_path):
     path.write_text("my work")
     assert f"kept {path}" in command("notebooks", path.parent)[1]
     assert path.read_text() == "my work"
+
+
+def slides(notebook):
+    """The kind and the text of each slide that is shown."""
+    shown = []
+    for cell in notebook.cells:
+        kind = cell.metadata.slideshow.slide_type
+        if kind == "-":
+            shown[-1][1] += f"\n\n{cell.source}"
+        elif kind != "skip":
+            shown.append([kind, cell.source])
+    return shown
+
+
+def test_each_section_starts_a_slide(notebook, book):
+    headings = [line for line in book.cards["newton"].read_text().split("\n") if line[:3] == "## "]
+    starts = [text.split("\n")[0] for kind, text in slides(notebook) if kind == "slide"]
+    assert starts == ["# Newton's method", *headings]
+
+
+def test_a_figure_keeps_its_caption_and_its_code_can_be_hidden(notebook):
+    (figure,) = [cell for cell in notebook.cells if cell.metadata.get("tags") == ["hide-input"]]
+    (slide,) = [text for _, text in slides(notebook) if figure.source in text]
+    assert slide.startswith("## Figure")
+    assert slide.endswith("and its *parabola*.")
+
+
+@pytest.mark.parametrize(("lines", "is_shown"), [(5, True), (60, False)])
+def test_a_long_listing_is_left_off_the_slides(lines, is_shown):
+    listing = "````python\n" + "# a comment\n\n" * lines + "````"
+    notebook = nbformat.reads(to_notebook(f"## Code\n\nRead it.\n\n{listing}\n\nDone.\n"), 4)
+    assert any(listing in cell.source for cell in notebook.cells)
+    assert any(listing in text for _, text in slides(notebook)) == is_shown
+    assert slides(notebook)[-1][1].endswith("Done.")
+
+
+UNBROKEN = [
+    "A sentence. " * 30 + "The end.",
+    "### Heading\n\nIts text.",
+    "It follows that\n\n$$\na\n\n= b\n$$",
+    "Two things:\n\n- one\n\n    and more\n- two",
+    'Why?\n\n<details markdown="1">\n<summary>Solution</summary>\n\nSo.\n\n</details>',
+    "```r\nx\n\n## not a heading\n```",
+]
+
+
+@settings(max_examples=20, derandomize=True, deadline=None)
+@given(st.lists(st.sampled_from(UNBROKEN), min_size=15, max_size=25))
+def test_a_long_section_is_cut_only_between_wholes_and_loses_nothing(wholes):
+    text = "\n\n".join(["## Section", *wholes])
+    shown = slides(nbformat.reads(to_notebook(text), 4))
+    assert "\n\n".join(slide for _, slide in shown) == text
+    assert {kind for kind, _ in shown[1:]} == {"subslide"}
+    for whole in UNBROKEN:
+        assert sum(slide.count(whole) for _, slide in shown) == wholes.count(whole)

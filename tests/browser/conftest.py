@@ -1,12 +1,21 @@
-import shutil
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
 
 import pytest
-from playwright.sync_api import sync_playwright
 
+from glmref.book import printer
 from glmref.book.cli import main
+
+CLIPPED = """() => {
+    document.body.classList.add("with-solutions");
+    dispatchEvent(new Event("beforeprint"));
+    const margin = document.querySelector("article").getBoundingClientRect().right + 2;
+    return [...document.querySelectorAll("article :is(math, table, pre > code, .drawing > svg)")]
+        .filter(part => part.getBoundingClientRect().right > margin
+            || part.matches("code") && part.scrollWidth > part.clientWidth + 1)
+        .map(part => part.textContent.slice(0, 60));
+}"""
 
 
 class QuietHandler(SimpleHTTPRequestHandler):
@@ -27,9 +36,8 @@ def site(tmp_path_factory):
 
 @pytest.fixture(scope="package")
 def browser():
-    chromium = shutil.which("chromium") or pytest.fail("these tests need `chromium` on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
+    with printer.chromium() as browser:
+        yield browser
 
 
 @pytest.fixture
@@ -48,3 +56,15 @@ def page(browser, site):
     yield page
     page.close()
     assert faults == []
+
+
+@pytest.fixture
+def clipped_on_paper(page):
+    """Lay the page out as on A4 with its solutions, and return whatever crosses the margin."""
+
+    def clipped():
+        page.set_viewport_size({"width": printer.COLUMN, "height": 1000})
+        page.emulate_media(media="print")
+        return page.evaluate(CLIPPED)
+
+    return clipped

@@ -17,7 +17,7 @@ FLAGSHIP = "cards/foundations/observed-hessian.html"
 
 
 @pytest.mark.parametrize("address", PAGES)
-def test_page_on_a_phone(page, address):
+def test_page_on_a_phone_and_on_paper(page, address, clipped_on_paper):
     page.set_viewport_size({"width": 375, "height": 700})
     page.goto(address)
     page.evaluate("document.querySelectorAll('details').forEach(part => part.open = true)")
@@ -28,6 +28,9 @@ def test_page_on_a_phone(page, address):
 
     ids = page.locator("[id]").evaluate_all("all => all.map(element => element.id)")
     assert len(ids) == len(set(ids))
+
+    assert clipped_on_paper() == []
+    page.emulate_media(media="screen")
 
     page.evaluate("document.querySelectorAll('pre, code').forEach(code => code.remove())")
     prose = page.locator("article").inner_text()
