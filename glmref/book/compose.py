@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from textwrap import indent
 
 from glmref.book.card import HEADING, Card
+from glmref.book.course import Week
 from glmref.book.document import Document
 from glmref.book.layout import module_path
 from glmref.book.usage import Usage
@@ -19,12 +20,13 @@ def compose(
     *,
     source: str,
     download: str = "",
+    week: Week | None = None,
 ) -> Document:
     """The whole card. `source` is the Markdown that shows its module, `download` its notebook."""
     document = Document(card.document.body)
     starts = {"Mapping to framework": _mapping(usage, cards)}
     ends = {
-        "Summary": _at_a_glance(card, usage, cards, download),
+        "Summary": _at_a_glance(card, usage, cards, download, week),
         "Reference implementation": source,
         "References": "\n".join(
             f"- {references[key]}" for key in card.references if key in references
@@ -47,8 +49,9 @@ def table(header: Iterable[str], rows: Iterable[Iterable[str]]) -> str:
     return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
 
 
-def _linked(ids: Iterable[str], cards: Mapping[str, Card]) -> str:
-    return ", ".join(
+def linked(ids: Iterable[str], cards: Mapping[str, Card], separator: str = ", ") -> str:
+    """Links to cards, from a page that is two folders deep in the repository."""
+    return separator.join(
         f"[{cards[name].title}](../../{cards[name].name})"
         if name in cards
         else OWN.get(name, f"`{name}`")
@@ -56,11 +59,14 @@ def _linked(ids: Iterable[str], cards: Mapping[str, Card]) -> str:
     )
 
 
-def _at_a_glance(card: Card, usage: Usage, cards: Mapping[str, Card], download: str) -> str:
+def _at_a_glance(
+    card: Card, usage: Usage, cards: Mapping[str, Card], download: str, week: Week | None
+) -> str:
     module = module_path(card.path)
     facts = {
         "Regime": ", ".join(card.regime),
-        "Read first": _linked(card.prerequisites, cards) or "no other card",
+        "Read first": linked(card.prerequisites, cards) or "no other card",
+        "Course": f"[{week.heading}](../../{week.name})" if week else "",
         "Module": f"[`{module}`](../../{module})",
         "Notebook": download,
     }
@@ -84,7 +90,7 @@ def _mapping(usage: Usage, cards: Mapping[str, Card]) -> str:
             "For a stream": f"`{usage.stream}`" * bool(usage.stream),
             "Families": names(usage.families),
             "Links": names(usage.links),
-            "Penalties": _linked(usage.penalties, cards) or "none",
+            "Penalties": linked(usage.penalties, cards) or "none",
             "Options": ", ".join(options) or "none",
             "Iterations": f"at most {usage.budget}, unless `max_iter` is given"
             * (usage.budget > 0),

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from dataclasses import dataclass
 
-from glmref.book import bibliography, links, listings
+from glmref.book import bibliography, course, course_pages, links, listings
 from glmref.book.card import Card, FrontMatterError, load
 from glmref.book.check import review
 from glmref.book.compose import compose
@@ -48,13 +48,22 @@ def prepare(book: Book) -> Edition:
     readable.sort(key=lambda pair: (PARTS.index(pair[0].part), pair[0].order, pair[0].id))
     cards = {card.id: card for card, _ in readable}
     references = bibliography.entries(book)
+    try:
+        weeks = course.weeks(book)
+    except FrontMatterError as error:
+        weeks = []
+        faults.append(str(error))
+    faults += course.order_faults(weeks, cards, book)
+    taught = {name: week for week in weeks for name in week.cards}
 
     pages, notebooks = {}, {}
     for card, use in readable:
         run = ran[card.path].run
         source = SOURCE.format(module_name(card.path))
         download = "" if run.faults else DOWNLOAD.format(card.id)
-        whole = compose(card, use, cards, references, source=source, download=download)
+        whole = compose(
+            card, use, cards, references, source=source, download=download, week=taught.get(card.id)
+        )
         pages[card.name] = render(whole, card.name, run.figures)
         pages[card.name].source = (PACKAGE.parent / module_path(card.path)).read_bytes()
         if download:
@@ -66,7 +75,8 @@ def prepare(book: Book) -> Edition:
     }
     for path in (path for path in book.docs if path in ran):
         name = book.name(path)
-        whole = Document(Document.read(path).body + generated.get(name, ""))
+        body = course_pages.complete(name, Document.read(path).body, weeks, cards)
+        whole = Document(body + generated.get(name, ""))
         pages[links.site_path(name)] = render(whole, name, ran[path].run.figures)
     return Edition(cards, pages, notebooks, faults)
 

@@ -23,6 +23,11 @@ class Book:
         """The pages that are not cards."""
         return sorted(self.root.glob("docs/**/[!.]*.md"))
 
+    @property
+    def weeks(self) -> list[Path]:
+        """The pages of the course's weeks, in order."""
+        return sorted(self.root.glob("docs/course/week-[0-9][0-9].md"))
+
     def name(self, path: Path) -> str:
         """A page's path within the repository, such as `cards/classical/newton.md`."""
         return path.relative_to(self.root).as_posix()

@@ -79,7 +79,8 @@ def api() -> str:
 def navigation(nav: Nav, cards: Iterable[Card], docs: Iterable[str]) -> Nav:
     """`nav` with the parts after the catalogue, and then any page that it does not list.
 
-    Unlisted pages in a folder of `docs/` form a section named after that folder.
+    Unlisted pages in a folder of `docs/` form a section named after that folder. It opens
+    with its index, and in the course the weeks come next.
     """
     parts = [
         {part.capitalize(): [{card.title: card.name} for card in group]}
@@ -88,7 +89,7 @@ def navigation(nav: Nav, cards: Iterable[Card], docs: Iterable[str]) -> Nav:
     listed = _pages(nav)
     loose: Nav = []
     folders: dict[str, list[str]] = {}
-    for page in docs:
+    for page in sorted(docs, key=lambda page: ("/index." not in page, "/week-" not in page)):
         if page not in listed:
             folder, nested, _ = page.partition("/")
             (folders.setdefault(folder.capitalize(), []) if nested else loose).append(page)
