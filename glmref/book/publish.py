@@ -14,17 +14,13 @@ def publish(files: Mapping[str, bytes], folder: Path, kind: str) -> list[Path]:
     """
     folder.mkdir(parents=True, exist_ok=True)
     folder = folder.resolve()
-    manifest = folder / f".glmref-{kind}.json"
-    written: dict[str, str] = json.loads(manifest.read_bytes()) if manifest.exists() else {}
+    manifest, written = _manifest(folder, kind)
     kept = []
     try:
         for name in sorted({*written, *files}):
             path, wanted = folder / name, files.get(name)
-            is_inside = path.resolve() == path and path.is_relative_to(folder)
-            held = path.read_bytes() if path.is_file() else None
-            is_ours = not path.exists() or (held is not None and _hash(held) == written.get(name))
-            if not (is_inside and is_ours):
-                if wanted not in (None, held):
+            if not _is_ours(folder, name, written):
+                if wanted not in (None, path.read_bytes() if path.is_file() else None):
                     kept.append(path)
             elif wanted is None:
                 path.unlink(missing_ok=True)
@@ -36,6 +32,25 @@ def publish(files: Mapping[str, bytes], folder: Path, kind: str) -> list[Path]:
     finally:
         manifest.write_text(json.dumps(written, indent=0), encoding="utf-8")
     return kept
+
+
+def may_write(path: Path, kind: str) -> bool:
+    """Whether `publish` would write this file, for a command to ask before it does long work."""
+    folder = path.parent.resolve()
+    return _is_ours(folder, path.name, _manifest(folder, kind)[1])
+
+
+def _manifest(folder: Path, kind: str) -> tuple[Path, dict[str, str]]:
+    path = folder / f".glmref-{kind}.json"
+    return path, json.loads(path.read_bytes()) if path.exists() else {}
+
+
+def _is_ours(folder: Path, name: str, written: Mapping[str, str]) -> bool:
+    """Whether the file is inside the folder, and either absent or just as it was written."""
+    path = folder / name
+    if path.resolve() != path or not path.is_relative_to(folder):
+        return False
+    return not path.exists() or (path.is_file() and _hash(path.read_bytes()) == written.get(name))
 
 
 def _hash(data: bytes) -> str:

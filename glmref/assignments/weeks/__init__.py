@@ -1,0 +1,1 @@
+"""For each week: the inputs, the reference and the known slips of each function to write."""
