@@ -93,7 +93,7 @@ class Problem:
             return self._pass(beta).score.copy()
         self._move_to(beta)
         if self._score is None:
-            self._score = self.row_scores(beta).dot(self.X)
+            self._score = self.X.T.dot(self.row_scores(beta))
         return self._score.copy()
 
     def gradient(self, beta: Vector) -> Vector:
