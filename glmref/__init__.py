@@ -25,6 +25,8 @@ if TYPE_CHECKING:
     from glmref.classical.negative_binomial import NegativeBinomial
     from glmref.inference.diagnostics import Influence
     from glmref.interface.anova import Anova
+    from glmref.interface.estimators import GLMClassifier, GLMRegressor
+    from glmref.interface.formulas.fitting import fit_formula
     from glmref.interface.penalized.corrected_result import DebiasedFit
     from glmref.interface.penalized.path_result import Path
     from glmref.interface.penalized.paths import path
@@ -54,7 +56,9 @@ __all__ = [
     "ElasticNet",
     "Fit",
     "FusedLasso",
+    "GLMClassifier",
     "GLMError",
+    "GLMRegressor",
     "GroupLasso",
     "Influence",
     "InputError",
@@ -80,6 +84,7 @@ __all__ = [
     "datasets",
     "fisher_information",
     "fit",
+    "fit_formula",
     "fit_stream",
     "hessian_terms",
     "observed_hessian",
@@ -96,6 +101,7 @@ _LATER = {
     "Summary": "glmref.interface.summary",
     "StreamFit": "glmref.interface.streams.result",
     "fit_stream": "glmref.interface.streams.fitting",
+    "fit_formula": "glmref.interface.formulas.fitting",
     "Path": "glmref.interface.penalized.path_result",
     "path": "glmref.interface.penalized.paths",
     "CrossValidation": "glmref.interface.penalized.validation_result",
@@ -116,6 +122,11 @@ _LATER = {
 def __getattr__(name: str) -> object:
     if name == "datasets":
         return import_module("glmref.datasets")
+    if name in ("GLMClassifier", "GLMRegressor"):
+        try:
+            return getattr(import_module("glmref.interface.estimators"), name)
+        except ImportError as error:
+            return import_module("glmref.interface.extras").stand_in(name, "sklearn", error)
     if name in _LATER:
         return getattr(import_module(_LATER[name]), name)
     raise AttributeError(f"module 'glmref' has no attribute {name!r}")

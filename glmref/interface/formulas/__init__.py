@@ -1,0 +1,1 @@
+"""`fit_formula`: from a formula and a table to a design, a response and an offset."""
