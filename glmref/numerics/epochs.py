@@ -28,7 +28,7 @@ def shuffled(n: int, size: int, draw: np.random.Generator | None) -> list[Rows]:
 def by_rows(problem: "Problem") -> "Problem":
     """The problem with X stored row by row, so that a mini-batch is quick to gather."""
     problem = copy(problem)
-    problem.X = np.ascontiguousarray(problem.X)
+    problem.X = np.require(problem.X, requirements="C")  # keeps an X whose reads are counted
     return problem
 
 
