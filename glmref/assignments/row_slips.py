@@ -97,5 +97,5 @@ NO_SCORE_WEIGHT = twisted(
 WRONG_WAY = twisted(
     "The step has a flipped sign. The score points uphill on the log-likelihood, and the gradient "
     "of the loss points the other way.",
-    lambda t, _: {"r": -t.r},
+    lambda t, _: {"q": -t.q},
 )

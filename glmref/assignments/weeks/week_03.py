@@ -71,6 +71,7 @@ def _within(method: Function, slip: Slip) -> Slip:
     return slip._replace(answer=lambda _, inputs: slip.answer(method, inputs))
 
 
+BACKWARDS = twisted("The residual has a flipped sign: r is y - mu.", lambda t, _: {"r": -t.r})
 SHARED = (
     UNWEIGHTED,
     WRONG_WAY,
@@ -102,7 +103,7 @@ PARTS = (
     Part(
         newton,
         draw,
-        (*SHARED, *(_within(_bare_newton, slip) for slip in CURVATURE_SLIPS)),
+        (*SHARED, *(_within(_bare_newton, slip) for slip in (*CURVATURE_SLIPS, BACKWARDS))),
         length=lambda a: a.steps,
         suits=needs_no_safeguard,
     ),

@@ -51,7 +51,8 @@ def draw_problem(random: Random, turn: int) -> Inputs:
 
 def _unclipped(a: Case) -> Vector:
     penalty = GroupLasso(a.groups)
-    return np.nan_to_num(a.v * (1 - a.level * penalty.root / penalty.lengths(a.v)))
+    shrunk: Vector = a.v * (1 - a.level * penalty.root / penalty.lengths(a.v))
+    return np.nan_to_num(shrunk)
 
 
 def _kappas(count: int) -> list[float]:

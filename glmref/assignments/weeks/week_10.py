@@ -60,7 +60,7 @@ def _with_own_square(right: tuple[float, float], a: Case) -> tuple[float, float]
     v = np.eye(len(a.beta))[a.j] - a.gamma
     _, information, noise = decorrelate(a.model.problem(a.X, a.y), a.beta, a.j, v)
     ratio = information / (noise @ noise)
-    return a.beta[a.j] + (right[0] - a.beta[a.j]) * ratio, right[1] * ratio
+    return a.beta[a.j] + (right[0] - a.beta[a.j]) * ratio, float(right[1] * ratio)
 
 
 PARTS = (
