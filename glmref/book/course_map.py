@@ -9,12 +9,13 @@ from glmref.book.course import Week
 from glmref.book.links import site_path
 
 ROW, LANE, TURN = 25, 19, 9
-WEEK_WIDTH, TITLE_WIDTH = 82, 262
+WEEK_WIDTH, TITLE_WIDTH = 90, 262
 INKS = ("--md-typeset-a-color", "--md-accent-fg-color", "--md-default-fg-color--light")
 STYLE = """
-.course-map { overflow-x: auto }
-.course-map svg { width: 100%; min-width: 21rem; max-width: 30rem; font-size: 13.5px }
+.course-map svg { width: 100%; max-width: 30rem; font-size: 13.5px }
 .course-map rect { fill: var(--tint) }
+.course-map a { text-decoration: none !important }
+.course-map line { stroke: var(--md-default-fg-color--lighter); stroke-dasharray: 1 4 }
 .course-map text { fill: currentColor; dominant-baseline: central }
 .course-map path { fill: none; stroke: currentColor; stroke-width: 1.5 }
 .course-map circle { fill: currentColor; stroke: currentColor; stroke-width: 2 }
@@ -74,23 +75,24 @@ def drawing(
         route = f"M{x[start]} {y[start]}V{y[end] - TURN}q0 {TURN} {turn} {TURN}H{x[end]}"
         return f'<path d="{route}" {ink(start)}/>'
 
-    bands, rows, dots = [], [], []
+    ground, rows, dots = [], [], []
     for week in course:
         names = [name for name in week.cards if name in needs]
         if not names:
             continue
         if week.number % 2:
             top, height = y[names[0]] - ROW // 2, ROW * len(names)
-            bands.append(f'<rect y="{top}" width="{width}" height="{height}"/>')
+            ground.append(f'<rect y="{top}" width="{width}" height="{height}"/>')
         rows.append(link(week.name, 6, names[0], f"Week {week.number}", "week"))
         for name in names:
             title = link(cards[name].name, margin, name, cards[name].title, "title")
             rows.append(f"<g>{''.join(line(start, name) for start in needs[name])}{title}</g>")
+            ground.append(f'<line x1="{x[name]}" x2="{margin - 4}" y1="{y[name]}" y2="{y[name]}"/>')
             kind = "skim" if name in week.skim else "core"
             dots.append(f'<circle class="{kind}" cx="{x[name]}" cy="{y[name]}" r="4" {ink(name)}/>')
     return (
         f'<div class="course-map"><style>{STYLE}</style>'
         f'<svg viewBox="0 0 {width} {ROW * len(needs)}" role="group" '
         'aria-label="The prerequisite map. The table after it says the same in words.">'
-        f"{''.join(bands + rows + dots)}</svg></div>"
+        f"{''.join(ground + rows + dots)}</svg></div>"
     )

@@ -113,7 +113,7 @@ def test_a_week_teaches_its_cards_and_solves_its_problems(week):
 
 
 @pytest.mark.parametrize("path", [*BOOK.weeks, *ROUTES], ids=lambda path: path.stem)
-def test_each_lecture_fills_its_time(path):
+def test_each_lecture_fills_its_time_and_has_its_answer(path):
     lectures = Document.read(path).body.split("### Lecture ")[1:]
     assert len(lectures) == (3 if path in ROUTES else 2)
     for lecture in lectures:
@@ -122,6 +122,8 @@ def test_each_lecture_fills_its_time(path):
         )
         assert (*starts, "75") == ("0", *ends)
         assert {"Board", "Demo", "Ask"} <= set(modes)
+    answers = lectures[-1].partition("<summary>Answers")[2].partition("</details>")[0]
+    assert answers.count("**Lecture ") == len(lectures)
 
 
 def test_the_navigation_puts_the_weeks_after_the_overview():
