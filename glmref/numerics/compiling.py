@@ -6,7 +6,7 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import Any, ParamSpec, TypeVar
 
-from glmref.numerics.watching import COUNTING
+from glmref.numerics.watching import COMPILING
 
 REPAID = 200_000  # turns of a Python loop that take about as long as importing numba and compiling
 
@@ -34,7 +34,8 @@ def sequential(loop: Callable[P, T]) -> Callable[P, T]:
         nonlocal turns
         given: tuple[Any, ...] = args
         turns += len(given[0])
-        if turns < REPAID or COUNTING.get() or not _has_numba():
+        forced = COMPILING.get()
+        if not (turns >= REPAID if forced is None else forced) or not _has_numba():
             return loop(*args, **kwargs)
         result: T = _compiled(loop)(*(_compiled(a) if callable(a) else a for a in given), **kwargs)
         return result

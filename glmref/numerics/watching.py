@@ -20,8 +20,9 @@ class Watcher(Protocol):
 
 
 WATCHER: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
-# Set while reads of X are being counted, which compiled code would hide.
-COUNTING = ContextVar("counting", default=False)
+# Whether sequential loops are compiled, whatever their turns so far. They are for a timing, which
+# must not depend on what ran before it, and not for a count of the reads that they would hide.
+COMPILING: ContextVar[bool | None] = ContextVar("compiling", default=None)
 
 
 def watched(problem: "Problem", steps: Iterator[Any]) -> Iterator[Any]:
