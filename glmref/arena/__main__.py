@@ -1,0 +1,6 @@
+"""Regenerates the arena's stored results."""
+
+from glmref.arena.command import main
+
+if __name__ == "__main__":
+    main()
