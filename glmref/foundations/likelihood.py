@@ -11,10 +11,11 @@ import numpy as np
 from glmref.foundations.families import Family, Terms
 from glmref.foundations.links import BaseLink, Link
 from glmref.numerics.arrays import Interval, Matrix, Rows, Vector, blocks
-from glmref.numerics.linear import gram, product
+from glmref.numerics.linear import column_squares, gram, product
 from glmref.numerics.passes import Totals, cached_blocks, one_pass
 from glmref.numerics.penalty_base import NoPenalty
 from glmref.numerics.penalty_term import Term
+from glmref.numerics.rough import Rough
 from glmref.numerics.sampling import Sample, subsample, widened
 
 CALL = 'glmref.score(X, y, beta, "log", family="poisson")'
@@ -70,7 +71,7 @@ class Problem:
 
     def deviance(self, beta: Vector) -> float:
         """The weighted sum of the unit deviances, infinite if any mean is out of range."""
-        if self._runs:
+        if self._runs and not self.penalty.lam:  # a penalized method wants every term anyway
             return self._pass(beta).deviance
         return float(self.w.dot(self.terms(beta).d))
 
@@ -89,7 +90,7 @@ class Problem:
 
     def score(self, beta: Vector) -> Vector:
         """U = X'u."""
-        if self._runs:
+        if self._runs and not self.penalty.lam:
             return self._pass(beta).score.copy()
         self._move_to(beta)
         if self._score is None:
@@ -158,8 +159,13 @@ class Problem:
     @cached_property
     def spreads(self) -> Vector:
         """The root mean square of each column, or 1 for a column of zeros."""
-        squares = np.einsum("i,ij,ij->j", self.w / self.total, self.X, self.X)
+        squares = column_squares(self.X, self.w / self.total)
         return np.sqrt(np.where(squares > 0, squares, 1.0))
+
+    @cached_property
+    def rough(self) -> Rough:
+        """X in single precision."""
+        return Rough(self.X, self.spreads)
 
     def at(self, lam: float) -> Self:
         """The same problem with another lambda."""

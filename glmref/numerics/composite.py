@@ -1,11 +1,11 @@
 """Curvature, progress and optimality for a smooth loss plus a penalty."""
 
 from math import inf
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from glmref.numerics.arrays import Vector
+from glmref.numerics.arrays import Vector, largest
 from glmref.numerics.line_search import SUFFICIENT, Stalled
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ def convex_bends(problem: "Problem", beta: Vector) -> Vector:
     """Those c, each raised to a share of its Fisher weight so that they are all positive."""
     share = 1e-6 if problem.family.concave(problem.link) else 0.1
     least = problem.terms(beta).W * (problem.w * (share / problem.total))
-    return np.maximum(exact_bends(problem, beta), least + 1e-100 * min(least.max() or 1, 1))
+    return np.maximum(exact_bends(problem, beta), least + 1e-100 * min(largest(least) or 1, 1))
 
 
 def kkt_residual(problem: "Problem", beta: Vector) -> float:
@@ -51,16 +51,20 @@ def kkt_parts(
 ) -> tuple[Vector, Vector]:
     """That residual's numerator and denominator. Each array may have a row for each beta."""
     eta, _, r, q, q_dot, W, _ = terms
-    parts = np.linalg.norm(beta * problem.spreads, axis=-1, keepdims=True)  # which may cancel
-    size = np.maximum(np.abs(eta).max(axis=-1, keepdims=True), parts)
+    parts = beta * problem.spreads  # which may cancel
+    size = np.maximum(_top(eta), np.sqrt(np.einsum("...j,...j", parts, parts)))[..., None]
     low, high = problem.etas
     if low > -inf or high < inf or (problem.link.power or 0) < 0:
         # Beside a wall or a pole the score is so steep that rounding would excuse anything.
         size = np.minimum(size, 1e8 * np.minimum(np.abs(eta), np.minimum(eta - low, high - eta)))
     blur = np.abs(q * r) + np.abs(W - r * q_dot) * size
-    rounding = 1e-7 * np.sqrt((blur * blur) @ problem.w / problem.total)
-    unbalanced = (np.abs(imbalance) / problem.spreads).max(axis=-1)
-    return unbalanced, (np.abs(pull) / problem.spreads).max(axis=-1) + rounding
+    rounding = 1e-7 * np.sqrt((blur * blur).dot(problem.w) / problem.total)
+    return _top(imbalance / problem.spreads), _top(pull / problem.spreads) + rounding
+
+
+def _top(v: Vector) -> Any:
+    """The largest size in a vector, or in each row of a matrix."""
+    return largest(np.abs(v)) if v.ndim == 1 else np.abs(v).max(axis=1)
 
 
 class Origin:
@@ -90,9 +94,9 @@ def advance(problem: "Problem", beta: Vector, target: Vector) -> Vector:
     Enough is a tenth of what the loss's tangent and the penalty promise (Tseng and Yun, 2009).
     """
     origin, delta = Origin(problem, beta), target - beta
-    promised = min(float(origin.gradient @ delta) + problem.penalty.rise(beta, target), 0.0)
+    promised = min(float(origin.gradient.dot(delta)) + problem.penalty.rise(beta, target), 0.0)
     step, trial = 1.0, target
-    while step > 1e-120 and (trial != beta).any():
+    while step > 1e-120 and np.count_nonzero(trial != beta):
         if origin.change(trial) <= SUFFICIENT * step * promised:
             return trial
         step /= 2

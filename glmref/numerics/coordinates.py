@@ -6,7 +6,7 @@ import numpy as np
 from scipy.linalg import solve_triangular
 
 from glmref.numerics.arrays import Matrix, Rows, Vector, blocks, largest, smallest
-from glmref.numerics.linear import cholesky, gram, qr_factor
+from glmref.numerics.linear import cholesky, column_squares, gram, qr_factor
 from glmref.numerics.sampling import spread_rows
 
 WELL_CONDITIONED = 1e-4
@@ -144,8 +144,7 @@ def pivoted(
 
 
 def _root_mean_square(X: Matrix, w: Vector) -> Vector:
-    squares: Vector = np.einsum("i,ij,ij->j", w, X, X)
-    return np.sqrt(squares)
+    return np.sqrt(column_squares(X, w))
 
 
 def independent_columns(R: Matrix, magnitude: Vector, order: list[int]) -> tuple[Rows, Matrix]:

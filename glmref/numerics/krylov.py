@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from glmref.numerics.arrays import Vector
+from glmref.numerics.arrays import Vector, largest
 from glmref.numerics.penalty_base import Face
 
 if TYPE_CHECKING:
@@ -27,8 +27,11 @@ def conjugate_gradients(
     moving = np.flatnonzero(face.unknown >= 0)
     unknown, total = face.unknown[moving], float(c.sum())
     tied = len(moving) > len(force)
-    X = problem.X.astype(precision, copy=False)
-    if len(moving) < X.shape[1]:
+    X: Any = problem.X
+    units = problem.spreads[moving] if precision is np.float32 else np.ones(len(moving))
+    if precision is np.float32:
+        X = problem.rough.part(moving)
+    elif len(moving) < X.shape[1]:
         X = X[:, moving]
     weights = (c / total).astype(precision)
     bend, data = face.bend[moving], total * problem.spreads[moving] ** 2
@@ -40,8 +43,10 @@ def conjugate_gradients(
 
     def times(moves: Vector) -> Vector:
         v = moves[unknown] if tied else moves
-        size = np.abs(v).max()
-        product = total * size * ((weights * (X @ (v / size).astype(precision))) @ X) + bend * v
+        scaled = v * units
+        size = largest(np.abs(scaled))
+        eta = X.dot((scaled / size).astype(precision))
+        product = (total * size * units) * X.T.dot(weights * eta) + bend * v
         if face.radial is not None:
             product -= axis * np.bincount(group, axis * v)[group]
         return np.asarray(np.bincount(unknown, product) if tied else product)
@@ -58,11 +63,11 @@ def conjugate_gradients(
     goal = share**2 * left
     for _ in range(limit):
         product = times(direction)
-        step = left / max(direction @ product, 1e-13 * (diagonal @ direction**2))
+        step = left / max(direction.dot(product), 1e-13 * diagonal.dot(direction * direction))
         moves += step * direction
         rest -= step * product
         better = precondition(rest)
-        left, previous = rest @ better, left
+        left, previous = rest.dot(better), left
         if not left > goal:
             break
         direction = better + left / previous * direction

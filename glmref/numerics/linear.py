@@ -8,11 +8,16 @@ from glmref.numerics.arrays import Matrix, Vector, blocks, largest, smallest
 
 def product(X: Matrix, beta: Vector) -> Vector:
     """X beta, which skips the zeros of a sparse beta if X is stored column by column."""
-    if len(beta) > 200 and X.flags.f_contiguous and 6 * np.count_nonzero(beta) < len(beta):
-        used = np.flatnonzero(beta)
+    if len(beta) > 200 and X.flags.f_contiguous and 6 * np.count_nonzero(beta != 0) < len(beta):
+        used = (beta != 0).nonzero()[0]
         X, beta = X[:, used], beta[used]
     eta: Vector = X.dot(beta)
     return eta
+
+
+def crossed(X: Matrix, Z: Matrix) -> Matrix:
+    """X'Z. A matrix product first repacks X, which costs more than reading it a few times."""
+    return np.array([X.T.dot(z) for z in Z.T]).T if Z.shape[1] <= 3 else (Z.T @ X).T
 
 
 def gram(X: Matrix, w: Vector) -> Matrix:
@@ -34,6 +39,13 @@ def gram(X: Matrix, w: Vector) -> Matrix:
         for rows in blocks(X):
             G += (X[rows].T * w[rows]) @ X[rows]
     return G
+
+
+def column_squares(X: Matrix, w: Vector) -> Vector:
+    """The diagonal of X' diag(w) X."""
+    if smallest(w) == largest(w):  # which einsum does three times as fast
+        return np.asarray(w[0] * np.einsum("ij,ij->j", X, X))
+    return np.asarray(np.einsum("i,ij,ij->j", w, X, X))
 
 
 def cholesky(A: Matrix, least: float = 1e-13) -> Matrix | None:

@@ -41,7 +41,7 @@ class Face:
 
     def scatter(self, moves: Vector) -> Vector:
         """The move of every coefficient, from those of the unknowns."""
-        return np.append(moves, 0.0)[self.unknown]
+        return np.concatenate([moves, [0.0]])[self.unknown]
 
     def project(self, v: Vector) -> Vector:
         """The nearest direction that stays on the face."""

@@ -7,7 +7,7 @@ from scipy.linalg import lapack
 
 from glmref.numerics.arrays import Mask, Matrix, Rows, Vector
 from glmref.numerics.line_search import Stalled
-from glmref.numerics.linear import cholesky, solve
+from glmref.numerics.linear import cholesky, crossed, gram, solve
 
 DAMPING = 1e-13
 
@@ -65,16 +65,16 @@ class UpdatedCholesky:
             room = size + size // 2 + 16
             self._R, old = np.zeros((room, room), order="F"), self._R
             self._R[:k, :k] = old[:k, :k]
-        root = np.sqrt(self.c)[:, None]
-        Z = self.X[:, new]
-        Z *= root
-        corner = Z.T @ Z
+        if 8 * len(new) > 7 * self.X.shape[1]:  # then it is quicker not to copy the columns out
+            corner = gram(self.X, self.c)[np.ix_(new, new)]
+        else:
+            corner = gram(self.X[:, new], self.c)
         corner.flat[:: len(new) + 1] += self.ridge[new]
         diagonal = corner.diagonal().copy()
         if k:
-            Z *= root
+            Z = self.X[:, new] * self.c[:, None]
             few = 4 * k < self.X.shape[1]  # then it is quicker to copy the columns out first
-            cross = self.X[:, self.columns].T @ Z if few else (Z.T @ self.X).T[self.columns]
+            cross = crossed(self.X[:, self.columns], Z) if few else crossed(self.X, Z)[self.columns]
             border = self._R[:k, k:size] = lapack.dtrtrs(self._R[:, :k], cross, trans=1)[0]
             corner -= border.T @ border
         self._R[k:size, :k] = 0
@@ -83,11 +83,11 @@ class UpdatedCholesky:
 
     def keep(self, staying: Mask) -> None:
         """Delete the other columns, and rotate their rows of R into the rows that stay."""
-        if staying.all():
+        if np.count_nonzero(staying) == len(staying):
             return
         first, k = int(staying.argmin()), len(staying)
         later = staying[first:]
-        size = first + int(later.sum())
+        size = first + np.count_nonzero(later)
         if size > first:
             moved = self._R[:k, first:k][:, later]
             self._R[:first, first:size] = moved[:first]
@@ -101,17 +101,17 @@ class UpdatedCholesky:
 
         Woodbury's identity makes it cheap when few entries of `less` are positive.
         """
-        R, some = self._R[:, : len(b)], np.flatnonzero(less)
+        R, some = self._R[:, : len(b)], (less != 0).nonzero()[0]
         if not len(some):
             return self.solve(b)
         sides = np.zeros((len(b), len(some) + 1), order="F")
         sides[some, np.arange(len(some))], sides[:, -1] = np.sqrt(less[some]), b
-        sides = lapack.dtrtrs(R, sides, trans=1)[0]
+        sides = lapack.dtrtrs(R, sides, trans=1, overwrite_b=True)[0]
         V, half = sides[:, :-1], sides[:, -1]
-        small = cholesky(np.eye(len(some)) - V.T @ V)
+        small = cholesky(np.eye(len(some)) - V.T.dot(V))
         if small is None:
             return None
-        x: Vector = lapack.dtrtrs(R, half + V @ solve(small, half @ V))[0]
+        x: Vector = lapack.dtrtrs(R, half + V.dot(solve(small, half.dot(V))))[0]
         return x
 
     def solve(self, b: Vector) -> Vector:

@@ -6,7 +6,7 @@ from math import inf
 import numpy as np
 
 from glmref.foundations.likelihood import Problem
-from glmref.numerics.arrays import Mask, Rows, Vector
+from glmref.numerics.arrays import Mask, Rows, Vector, largest
 from glmref.numerics.composite import Origin, advance, convex_bends
 from glmref.numerics.concave import settle
 from glmref.numerics.declaration import BUILT_IN, Method
@@ -51,7 +51,7 @@ def exact_solves(
         update_factor(factor, beta, active, new)
         scale, eta = drift(problem, factor, beta, moved), problem.terms(beta).eta
         target = solve_with_signs(factor, beta, force / scale, l1 / scale)  # steps 4 and 5
-        length = np.abs((target - beta) * problem.spreads).max()
+        length = largest(np.abs((target - beta) * problem.spreads))
         last, slow = length, length > QUICK * last
         beta = target if problem.quadratic else advance(problem, beta, target)  # step 6
         if problem.penalty.kind.concavity and beta is target:  # step 7
@@ -68,10 +68,10 @@ def entrants(beta: Vector, force: Vector, l1: Vector, n: int) -> Rows:
     The set may grow by half, so that a large one is reached in few iterations. Near n columns,
     which are all that a lasso needs, it grows more slowly, as each entrant would push another out.
     """
-    found = np.flatnonzero((np.abs(force) > l1 * (1 + ROUNDING)) & (beta == 0) & (l1 > 0))
+    found: Rows = ((np.abs(force) > l1 * (1 + ROUNDING)) & (beta == 0) & (l1 > 0)).nonzero()[0]
     size = np.count_nonzero(beta)
     allowed = HANDFUL + min(size, abs(n - size)) // 2
-    return found[np.argsort(l1[found] / np.abs(force[found]))[:allowed]]
+    return found[(l1[found] / np.abs(force[found])).argsort()[:allowed]]
 
 
 def update_factor(factor: UpdatedCholesky, beta: Vector, active: Mask, new: Rows) -> None:
@@ -82,8 +82,8 @@ def update_factor(factor: UpdatedCholesky, beta: Vector, active: Mask, new: Rows
     factor.keep(active[factor.columns])
     absent = active.copy()
     absent[factor.columns] = False
-    missing = np.flatnonzero(absent)
-    factor.append(np.append(missing[np.argsort(-np.abs(beta[missing]))], new))
+    missing = absent.nonzero()[0]
+    factor.append(np.concatenate([missing[(-np.abs(beta[missing])).argsort()], new]))
 
 
 def drift(problem: Problem, factor: UpdatedCholesky, beta: Vector, moved: Vector) -> float:
@@ -91,7 +91,7 @@ def drift(problem: Problem, factor: UpdatedCholesky, beta: Vector, moved: Vector
 
     A factor with a ridge is left as it is, since that part of it has not changed.
     """
-    if problem.quadratic or factor.ridge.any():
+    if problem.quadratic or np.count_nonzero(factor.ridge):
         return 1.0
     squares = moved**2 + 1e-100
     return float(convex_bends(problem, beta) @ squares / (factor.c @ squares))
@@ -105,7 +105,7 @@ def solve_with_signs(factor: UpdatedCholesky, beta: Vector, force: Vector, l1: V
     unbalanced = force[active] - l1[active] * signs
     while True:
         delta = factor.solve(unbalanced)  # step 4
-        crossing = np.flatnonzero(signs * (b + delta) < 0)
+        crossing = (signs * (b + delta) < 0).nonzero()[0]
         if not len(crossing):
             break
         ratios = np.full(len(b), inf)  # step 5

@@ -1,7 +1,7 @@
 """Least angle regression with the lasso modification (Efron and others, 2004)."""
 
 from collections.abc import Iterator
-from math import inf, nextafter, sqrt
+from math import copysign, inf, nextafter, sqrt
 
 import numpy as np
 from scipy.linalg import lapack, qr_delete
@@ -28,17 +28,17 @@ def lars(problem: Problem, beta: Vector) -> Iterator[Iterate]:
     while lam > goal and switches < 1000 + len(beta) ** 2:
         kappa = line.ratios(beta, pull, lam)  # step 3
         j = int(kappa.argmin())
-        if kappa[j] == 0:  # step 4
-            line.drop(j) if line.signs[j] else line.add(j, np.sign(line.e[j]))
+        least = min(kappa.item(j), (lam - goal) / goal if goal else inf)
+        if least > 0:  # step 4
+            stay, go = 1 / (1 + least), 1 / (1 + 1 / least)
+            beta, pull = line.cleaned(stay * beta + go * line.beta_bar), stay * pull + go * line.e
+            beta[line.active & (kappa < least / TIED)] = 0
+            lam = min(stay * lam, nextafter(lam, 0)) if TIED * stay * lam > goal else goal
+            switches = 0
+            yield Iterate(beta, {"lam": lam})
+        if lam > goal:  # step 5
+            line.drop(j) if line.active[j] else line.add(j, copysign(1, line.e[j]))
             switches += 1
-            continue
-        least = min(float(kappa[j]), (lam - goal) / goal if goal else inf)  # step 5
-        stay, go = 1 / (1 + least), 1 / (1 + 1 / least)
-        beta, pull = line.cleaned(stay * beta + go * line.beta_bar), stay * pull + go * line.e
-        beta[(TIED * kappa < least) & (line.signs != 0)] = 0
-        lam = min(stay * lam, nextafter(lam, 0)) if TIED * stay * lam > goal else goal
-        switches = 0
-        yield Iterate(beta, {"lam": lam})
     for _ in range(3 if lam == goal else 0):  # these only correct rounding
         beta = line.refined(beta, lam)
         yield Iterate(beta, {"lam": lam})
@@ -56,20 +56,25 @@ class Segment:
         self.Q = np.zeros((n, min(n, p)), order="F")  # the first k columns are in use
         self.R = np.zeros((min(n, p), min(n, p)), order="F")
         self.k, self.order, self.signs = 0, np.zeros(p, dtype=np.intp), np.zeros(p)
-        self.closed = np.zeros(p, dtype=bool)  # active, or in the span of the active columns
+        self.active = np.zeros(p, dtype=bool)  # penalized, and with a sign
+        self.closed = np.zeros(p, dtype=bool)  # in QR, or in its span
         # Solve for the change from the null model, so that a large mean of y costs no digits.
         self.null, self.r = null, self.root * problem.terms(null).r
         noise = NOISE * np.linalg.norm(self.r) + 2e-16 * np.linalg.norm(self.root * problem.y)
         self.least_pull, self.least_beta = noise * problem.spreads, noise / problem.spreads
-        self._aim()
+        self._project()
         for j in np.flatnonzero(self.omega == 0).tolist():
             self.add(j, 0.0)
 
+    def _project(self) -> None:
+        """Split r into Q zeta and what is left."""
+        self.zeta = self.r.dot(self.Q)
+        self.left = self.r - self.Q[:, : self.k].dot(self.zeta[: self.k])
+        self._aim()
+
     def _aim(self) -> None:
         """Step 2: the least-squares fit on the active columns, and the pulls there."""
-        Q = self.Q[:, : self.k]
-        zeta = self.r @ Q
-        self.beta_bar, self.e = self._moved(self.null, zeta), (self.r - Q @ zeta) @ self.X
+        self.beta_bar, self.e = self._moved(self.null, self.zeta[: self.k]), self.X.T.dot(self.left)
         self.e[np.abs(self.e) <= self.least_pull] = 0
 
     def _solve(self, b: Vector, *, transposed: bool = False) -> Vector:
@@ -83,15 +88,12 @@ class Segment:
 
     def ratios(self, beta: Vector, pull: Vector, lam: float) -> Vector:
         """Each column's room at this knot, over the amount by which it would overshoot at zero."""
-        bound, active = lam * self.omega, self.signs != 0
+        bound, active = lam * self.omega, self.active
         room = bound - np.sign(self.e) * pull
-        room[room <= (1 - TIED) * bound] = 0
-        room[active] = np.abs(beta[active])
+        room = np.where(active, np.abs(beta), room * (room > (1 - TIED) * bound))
         excess = np.where(self.closed, -self.signs * self.beta_bar, np.abs(self.e))
         crossing = excess > active * self.least_beta
-        kappa = np.full(len(beta), inf)
-        np.divide(room, excess, out=kappa, where=crossing)
-        return kappa
+        return np.where(crossing, room, inf) / np.where(crossing, excess, 1.0)
 
     def cleaned(self, beta: Vector) -> Vector:
         """These coefficients, with a zero for each that is only rounding."""
@@ -107,15 +109,18 @@ class Segment:
         """Extend QR by Gram-Schmidt, unless the column adds nothing."""
         k, Q, x, length = self.k, self.Q[:, : self.k], self.X[:, j], self.problem.spreads[j]
         self.closed[j] = True
-        border = x @ Q
-        q = x - Q @ border
-        if q @ q < length**2 / 2:  # cancellation leaves q short of orthogonal
-            again = q @ Q
-            q, border = q - Q @ again, border + again
-        corner = sqrt(q @ q)
+        border = x.dot(Q)
+        q = x - Q.dot(border)
+        if q.dot(q) < length**2 / 2:  # cancellation leaves q short of orthogonal
+            again = q.dot(Q)
+            q, border = q - Q.dot(again), border + again
+        corner = sqrt(q.dot(q))
         if corner > 2 * NOISE * length:
-            self.Q[:, k], self.R[:k, k], self.R[k, k] = q / corner, border, corner
-            self.k, self.order[k], self.signs[j] = k + 1, j, sign
+            q /= corner
+            self.Q[:, k], self.R[:k, k], self.R[k, k] = q, border, corner
+            self.k, self.order[k], self.signs[j], self.active[j] = k + 1, j, sign, sign
+            self.zeta[k] = q.dot(self.left)
+            self.left -= self.zeta[k] * q
             self._aim()
 
     def drop(self, j: int) -> None:
@@ -124,8 +129,9 @@ class Segment:
         Q, R = qr_delete(self.Q[:, : k + 1], self.R[: k + 1, : k + 1], place, 1, "col", True, False)
         self.Q[:, :k], self.R[:k, :k] = Q[:, :k], R[:k]
         self.k, self.order[place:k], self.signs[j] = k, self.order[place + 1 : k + 1], 0
-        self.closed = (self.signs != 0) | (self.omega == 0)
-        self._aim()
+        self.active[j] = False
+        self.closed = self.active | (self.omega == 0)
+        self._project()
 
 
 METHOD = Method(

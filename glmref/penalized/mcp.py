@@ -26,13 +26,13 @@ class MCP(Separable):
 
     def value(self, beta: Vector, lam: Level) -> float:
         size = np.minimum(np.abs(beta), self.gamma * lam)
-        return float((size * (lam - size / (2 * self.gamma))).sum())
+        return float(np.vdot(size, lam - size / (2 * self.gamma)))
 
     def slope(self, size: Vector, lam: Level) -> Vector:
         return np.maximum(lam - size / self.gamma, 0)
 
     def bend(self, size: Vector, lam: Level) -> Vector:
-        return np.where(size < self.gamma * lam, -self.concavity, 0)
+        return np.where(size < self.gamma * lam, -self.concavity, 0.0)
 
     @staticmethod
     def threshold(v: Any, step: float, lam: Any, gamma: float) -> Any:

@@ -13,7 +13,7 @@ from glmref.numerics.driver import Run
 CALL = 'glmref.path(X, y, link, penalty="lasso")'
 
 SPAN = 0.78  # a batch ends at this share of the last lambda; a longer one needs more columns
-CROWDED = 0.5  # a working set with more than this share of the columns is not worth copying
+CROWDED = 0.7  # a working set with more than this share of the columns is not worth copying
 
 Solver = Callable[[Problem, Vector], Run]  # minimizes a problem from a start
 Known = list[tuple[float, Vector]]  # the last one or two lambdas, each with its solution
@@ -42,7 +42,7 @@ def regularization_path(
         if np.count_nonzero(working) > CROWDED * len(beta):
             break
         points, scores = solve_within(working, problem, known, batch, solve)  # step 3
-        pulls = scores @ problem.X / problem.total  # step 4
+        pulls = problem.rough.bounds(scores, problem.w) / problem.total  # step 4
         for point, pull in zip(points, pulls, strict=True):
             found = problem.penalty.entry(pull)
             if (found[~working] > point.lam).any():  # step 5

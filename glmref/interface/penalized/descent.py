@@ -14,7 +14,7 @@ from glmref.foundations.likelihood import Problem
 from glmref.interface.optimality import Judge
 from glmref.interface.penalized.posing import Posed
 from glmref.interface.search import LOOSEST, SUSPICIOUS
-from glmref.numerics.arrays import Vector
+from glmref.numerics.arrays import Vector, largest
 from glmref.numerics.composite import kkt_residual
 from glmref.numerics.driver import ROUNDING_FLOOR, Iterate, Run, drive
 from glmref.numerics.line_search import Stalled
@@ -120,8 +120,8 @@ def _cleared(problem: Problem, beta: Vector) -> Vector | None:
     """
     penalty = problem.penalty
     size = np.abs(beta) * problem.spreads * (penalty.lams > 0)
-    negligible = (size > 0) & (size < 1e-7 * size.max())
-    if not negligible.any() or penalty.face(beta) is None:
+    negligible = (size > 0) & (size < 1e-7 * largest(size))
+    if not np.count_nonzero(negligible) or penalty.face(beta) is None:
         return None
     cornered = negligible & (penalty.confine(beta, np.where(negligible, -beta, beta)) == 0)
     return np.where(cornered, 0.0, beta) if cornered.any() else None

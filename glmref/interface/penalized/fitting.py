@@ -17,6 +17,7 @@ from glmref.interface.penalized.posing import Posed, fit_columns, leave_out, pos
 from glmref.interface.penalized.result import PenalizedFit
 from glmref.interface.request import Request
 from glmref.interface.result import Fit
+from glmref.interface.search import LOOSEST
 from glmref.interface.unpenalized import maximize_likelihood
 from glmref.interface.verdict import Outcome
 from glmref.numerics.arrays import Vector
@@ -82,13 +83,26 @@ def minimize(posed: Posed, lam: float) -> Outcome:
     if request.start is None and levels.needs_rungs(posed):
         run = descent.drive(problem, start, _from_above(descent, problem))
     else:
-        run = descent(problem, start)
+        run = descent(problem, start if request.start is not None else _near(descent, problem))
     several_peaks = not problem.family.concave(problem.link)
     if several_peaks and request.method is None and request.max_iter is None:
         with suppress(GLMError):  # the best unpenalized fit, if there is one, is a second start
             run, starts = _better(run, descent(problem, _unpenalized(posed))), 2
     status = ending.status(descent, lam, run.beta, run)
     return Outcome(posed.layout, problem, run, status, problem.deviance(run.beta), starts)
+
+
+def _near(descent: Descent, problem: Problem) -> Vector:
+    """The recipe's start: the optimum for a sample of the rows, if that beats the null model."""
+    posed, null = descent.posed, descent.posed.inside
+    if posed.request.method or descent.walls or problem.quadratic or problem.sample is None:
+        return null
+    sample = replace(problem.sample[1])
+    sample.penalty = problem.penalty
+    request = replace(posed.request, tol=LOOSEST, max_iter=10)
+    run = Descent(replace(posed, request=request, problem=sample))(sample, null)
+    better = run.ending == "converged" and problem.objective(null) > problem.objective(run.beta)
+    return run.beta if better else null
 
 
 def _from_above(descent: Descent, problem: Problem) -> Iterator[Iterate]:

@@ -7,7 +7,8 @@ import numpy as np
 
 from glmref.interface.data import Data
 from glmref.interface.design import Layout
-from glmref.numerics.arrays import Mask, Matrix, Vector
+from glmref.numerics.arrays import Mask, Matrix, Vector, blocks
+from glmref.numerics.linear import column_squares
 
 
 @dataclass(frozen=True)
@@ -47,9 +48,9 @@ def scaled_copy(data: Data, layout: Layout, centring: bool, scaling: bool) -> tu
     if not np.isfinite(mean).all():
         data.require_finite_design()
     Z = np.zeros((len(X), len(mean)), order="F")
-    np.subtract(X.T, mean[added:, None], out=Z.T[added:])
-    squares = np.einsum("ij,ij->j", Z, Z) * w[0] if np.ptp(w) == 0 else _squares(Z, w)
-    spread = np.sqrt(squares)
+    for rows in blocks(X, 100_000) if X.flags.c_contiguous else [slice(None)]:
+        np.subtract(X[rows].T, mean[added:, None], out=Z[rows].T[added:])
+    spread = np.sqrt(column_squares(Z, w))
     for j in np.flatnonzero(~((1e-8 * np.abs(mean) + 1e-140 < spread) & (spread < 1e140))):
         mean[j], spread[j] = _recentre(Z[:, j], mean[j], w)
 
@@ -66,11 +67,6 @@ def scaled_copy(data: Data, layout: Layout, centring: bool, scaling: bool) -> tu
         Z *= 1 / scale
     redundant = np.zeros(len(mean), dtype=bool)
     return Z, Scaled(layout.names, at, layout.prepended, centre, scale, redundant)
-
-
-def _squares(Z: Matrix, w: Vector) -> Vector:
-    squares: Vector = np.einsum("i,ij,ij->j", w, Z, Z)
-    return squares
 
 
 def _recentre(column: Vector, mean: float, w: Vector) -> tuple[float, float]:
