@@ -1,8 +1,13 @@
-/* Tells print.css what it cannot find out by itself: how wide and how long things are. */
+/* Does what print.css cannot: unfolds the page, and measures how wide and long things are. */
 
 addEventListener("beforeprint", () => {
   const SHORT = 16; // lines of code, or rows of a table, that are not worth splitting
   const all = (selector) => [...document.querySelectorAll(`.md-typeset ${selector}`)];
+
+  // The theme does this too, but not on a page that was opened from a folder.
+  const folded = all("details:not([open])");
+  for (const part of folded) part.open = true;
+  addEventListener("afterprint", () => folded.forEach((part) => (part.open = false)), { once: true });
 
   const wide = all(":is(.math-display > math, table:not([class]))");
   for (const part of wide) Object.assign(part.style, { width: "min-content", maxWidth: "none" });

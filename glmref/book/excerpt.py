@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from glmref.book import bibliography, course, links
+from glmref.book import bibliography, course, course_pages, links
 from glmref.book.card import HEADING, Card, FrontMatterError, load
 from glmref.book.check import review
 from glmref.book.compose import compose
@@ -60,19 +60,20 @@ def select(book: Book, target: str) -> Selection:
             if name not in cards:
                 raise unknown(f"card in {book.name(week.path)}:", name, cards)
         paths = [week.path, *(cards[name].path for name in week.cards)]
-        return Selection(f"Week {week.number}: {week.title}", {"": paths})
+        return Selection(week.heading, {"": paths})
     if target != "book":
         raise unknown("target", target, ["book", *weeks, *cards])
     ordered = sorted(cards.values(), key=lambda card: card.order)
     nav = (book.root / "mkdocs.yml").read_text(encoding="utf-8")
     guides = [path for path in book.docs if path.parent.name == "guides"]
+    lectures = ("index", "week-*", "route-*")
     return Selection(
         "Generalized linear models, derived and run",
         {
             "": [*book.root.glob("docs/notation.md")],
             **{p.capitalize(): [card.path for card in ordered if card.part == p] for p in PARTS},
             "Guides": sorted(guides, key=lambda path: nav.find(f"guides/{path.name}")),
-            "Course": [*book.root.glob("docs/course/index.md"), *(w.path for w in weeks.values())],
+            "Course": [p for name in lectures for p in book.docs if p.match(f"course/{name}.md")],
         },
     )
 
@@ -86,15 +87,23 @@ def chapters(book: Book, selection: Selection) -> tuple[list[Chapter], list[str]
     ]
     if faults:
         return [], faults
-    cards, references = _cards(book), bibliography.entries(book)
+    cards, references, weeks = _cards(book), bibliography.entries(book), course.weeks(book)
+    taught = {name: week for week in weeks for name in week.cards}
 
     def chapter(path: Path) -> Chapter:
         name, outcome = book.name(path), ran[path]
         if outcome.usage:
             card = cards[path.stem]
-            whole = compose(card, outcome.usage, cards, references, source=listing(card))
+            whole = compose(
+                card,
+                outcome.usage,
+                cards,
+                references,
+                source=listing(card),
+                week=taught.get(card.id),
+            )
         else:
-            whole = Document(Document.read(path).body)
+            whole = Document(course_pages.complete(name, Document.read(path).body, weeks, cards))
         title = next((whole.text[slice(*h.span("title"))] for h in whole.find(HEADING)), path.stem)
         page = render(whole, name, outcome.run.figures)
         return Chapter(parts[path], title, links.site_path(name), page)

@@ -7,11 +7,11 @@ from glmref.book.layout import Book
 
 WEEK = """\
 ---
-title: Climbing
+title: "Week 3: Climbing"
 cards: [newton]
 ---
 
-# Week 3: Climbing
+<!-- generated: cards -->
 
 ## Summary
 
@@ -44,6 +44,7 @@ def test_a_week_is_one_document_whose_links_stay_inside_it(book, week):
 
     html = handout.html(book, "<i>A</i> title", chapters, solutions=False, paper="a4")
     assert "<i>A</i>" not in html
+    assert "<td>Climb the log-likelihood" in html
     ids = re.findall(r' id="([^"]*)"', html)
     assert len(ids) == len(set(ids))
     targets = set(re.findall(r'<(?:a|use) [^>]*href="([^"]*)"', html))

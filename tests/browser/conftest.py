@@ -24,10 +24,17 @@ class QuietHandler(SimpleHTTPRequestHandler):
 
 
 @pytest.fixture(scope="session")
-def site(tmp_path_factory):
+def folder(tmp_path_factory):
+    """The built site."""
+    folder = tmp_path_factory.mktemp("www") / "glmref"
+    assert main(["build", str(folder)]) == 0
+    return folder
+
+
+@pytest.fixture(scope="session")
+def site(folder):
     """The address of the built site, served under a sub-path as on GitHub Pages."""
-    root = tmp_path_factory.mktemp("www")
-    assert main(["build", str(root / "glmref")]) == 0
+    root = folder.parent
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(QuietHandler, directory=root)) as server:
         Thread(target=server.serve_forever, daemon=True).start()
         yield f"http://127.0.0.1:{server.server_port}/glmref/"

@@ -11,8 +11,8 @@ PAGES = [  # one of each kind
     "api.html",
     "guides/failures.html",
     "cards/foundations/observed-hessian.html",
-    "cards/penalized/lasso.html",
     "cards/streaming/fobos.html",
+    "course/index.html",
     "course/week-02.html",
 ]
 PHONE, DESK = {"width": 375, "height": 700}, {"width": 1280, "height": 800}

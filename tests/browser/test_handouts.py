@@ -42,6 +42,14 @@ def test_solutions_are_printed_only_when_asked_for(page):
     expect(page.get_by_text(ANSWER)).to_be_hidden()
 
 
+def test_a_page_that_is_opened_from_a_folder_prints_its_solutions(browser, folder):
+    with browser.new_page() as page:
+        page.goto((folder / "course/week-02.html").as_uri())
+        page.get_by_role("checkbox", name="Include solutions").check()
+        assert "Exactly 253" in text_of(*PdfReader(io.BytesIO(page.pdf())).pages)
+        expect(page.get_by_text("Exactly 253")).to_be_hidden()
+
+
 def test_the_button_prints(page):
     page.goto(FLAGSHIP)
     page.evaluate("window.print = () => document.title = 'printed'; 0")
@@ -52,9 +60,11 @@ def test_the_button_prints(page):
 def test_the_dark_theme_prints_as_the_light_one_does(page):
     def colours():
         page.emulate_media(media="print")
-        found = page.locator("article, article :is(a, h2, code, span, th, .boxed)").evaluate_all(
+        found = page.locator(
+            "html, article, article :is(a, h2, code, span, th, .boxed)"
+        ).evaluate_all(
             """all => all.map(part => getComputedStyle(part))
-                .map(style => [style.color, style.backgroundColor].join())"""
+                .map(style => [style.color, style.backgroundColor, style.colorScheme].join())"""
         )
         page.emulate_media(media="screen")
         return set(found)
@@ -94,7 +104,7 @@ def test_a_week_has_contents_bookmarks_page_numbers_and_sound_links(tmp_path):
     for mark in chapters:
         index = reader.get_destination_page_number(mark)
         assert f"{mark.title} {index + 1}" in texts[0]
-        assert re.search(rf"with solutions {index + 1}\b", texts[index])
+        assert re.match(rf"{index + 1} ?glmref · {mark.title} · with solutions", texts[index])
 
     headings = {
         mark.title
@@ -104,7 +114,7 @@ def test_a_week_has_contents_bookmarks_page_numbers_and_sound_links(tmp_path):
         if not isinstance(mark, list)
     }
     assert "Derivation" in headings
-    assert [text for text in texts if text.partition(" glmref ·")[0].endswith((*headings,))] == []
+    assert [text for text in texts if text.endswith((*headings,))] == []
 
     links = [link.get_object() for page in reader.pages for link in page.get("/Annots", [])]
     inside = {link["/Dest"] for link in links if "/Dest" in link}
