@@ -22,6 +22,8 @@ from glmref.numerics.driver import Iterate, Trace
 
 if TYPE_CHECKING:
     from glmref import datasets
+    from glmref.arena.comparing import compare
+    from glmref.arena.comparison import Comparison
     from glmref.classical.negative_binomial import NegativeBinomial
     from glmref.inference.diagnostics import Influence
     from glmref.interface.anova import Anova
@@ -51,6 +53,7 @@ __all__ = [
     "AdaptiveLasso",
     "AliasWarning",
     "Anova",
+    "Comparison",
     "CrossValidation",
     "DebiasedFit",
     "ElasticNet",
@@ -80,6 +83,7 @@ __all__ = [
     "Terms",
     "Trace",
     "Tweedie",
+    "compare",
     "cross_validate",
     "datasets",
     "fisher_information",
@@ -96,6 +100,8 @@ __all__ = [
 # Names that a plain fit does not need are loaded when they are first used.
 _LATER = {
     "Anova": "glmref.interface.anova",
+    "Comparison": "glmref.arena.comparison",
+    "compare": "glmref.arena.comparing",
     "Influence": "glmref.inference.diagnostics",
     "NegativeBinomial": "glmref.classical.negative_binomial",
     "Summary": "glmref.interface.summary",
