@@ -12,6 +12,7 @@ from glmref.assignments.part import (
     altered,
     flipped,
     instead,
+    misread,
 )
 from glmref.assignments.row_slips import FOURTH_POWER, SECOND_POWER, WEIGHT_SLIPS
 from glmref.foundations.links import LINKS
@@ -56,11 +57,22 @@ PARTS = (
                 "m' is the reciprocal of g', but m'' is not that of g''. Differentiate m' again.",
                 lambda a: 1 / a.model.d2g(a.model.m(a.eta)),
             ),
+            instead(AT_ETA, lambda a: -a.model.d2g(a.eta) / a.model.dg(a.eta) ** 3),
         ),
     ),
     Part(
         working_weight,
         lambda random, turn: regression(random, in_turn(turn), "eta w phi model", n=8),
-        (NO_PHI, PHI_INVERTED, UNWEIGHTED, *WEIGHT_SLIPS),
+        (
+            NO_PHI,
+            PHI_INVERTED,
+            UNWEIGHTED,
+            *WEIGHT_SLIPS,
+            altered("That is the variance. W is its reciprocal.", lambda W, _: 1 / W),
+            misread(
+                "w is on the wrong side of a fraction: a heavier row has less variance.",
+                lambda a: {"w": 1 / a.w},
+            ),
+        ),
     ),
 )

@@ -16,10 +16,12 @@ from glmref.assignments.part import (
     Part,
     Random,
     Slip,
+    altered,
     instead,
     misread,
 )
-from glmref.assignments.row_slips import CURVATURE_SLIPS, WEIGHT_SLIPS, WRONG_WAY, twisted
+from glmref.assignments.row_slips import WEIGHT_SLIPS, WRONG_WAY, TwistedModel, twisted
+from glmref.assignments.weeks.week_02 import Q_DOT_SLIPS
 from glmref.classical import irls as scoring
 from glmref.classical import newton as exact
 from glmref.foundations.observed_hessian import observed_hessian
@@ -67,6 +69,18 @@ def _regressions(leak: bool = False, **inputs: Any) -> Iterator[Vector]:
         yield (beta := np.linalg.solve(a.X.T * (a.w * t.W) @ a.X, (a.w * t.W * z) @ a.X))
 
 
+def _regression_added(a: Case) -> Iterator[Vector]:
+    """IRLS with each regression taken for a step."""
+    beta = a.beta
+    while True:
+        yield (beta := beta + next(_regressions(**vars(a) | {"beta": beta})))
+
+
+def _squared_weights(a: Case) -> Inputs:
+    model = TwistedModel(a.model.family, a.model.link, lambda t, _: {"W": t.W**2})
+    return {"w": a.w**2, "model": model}
+
+
 def _within(method: Function, slip: Slip) -> Slip:
     return slip._replace(answer=lambda _, inputs: slip.answer(method, inputs))
 
@@ -76,6 +90,10 @@ SHARED = (
     UNWEIGHTED,
     WRONG_WAY,
     misread("The offset is missing from eta.", lambda a: {"offset": 0 * a.offset}),
+    altered(
+        "Every step is taken from the start. Carry the new beta into the next one.",
+        lambda right, a: [next(right)] * a.steps,
+    ),
 )
 PARTS = (
     Part(
@@ -96,6 +114,15 @@ PARTS = (
                 "The working response still holds the offset, which X is not meant to explain.",
                 lambda a: _regressions(leak=True, **vars(a)),
             ),
+            instead("The regression gives the new beta itself, not a step.", _regression_added),
+            _within(
+                _regressions,
+                misread(
+                    "The weights are squared. For an ordinary least-squares solver, scale the "
+                    "rows by the square root of W.",
+                    _squared_weights,
+                ),
+            ),
         ),
         length=lambda a: a.steps,
         suits=needs_no_safeguard,
@@ -103,7 +130,7 @@ PARTS = (
     Part(
         newton,
         draw,
-        (*SHARED, *(_within(_bare_newton, slip) for slip in (*CURVATURE_SLIPS, BACKWARDS))),
+        (*SHARED, *(_within(_bare_newton, slip) for slip in (*Q_DOT_SLIPS, BACKWARDS))),
         length=lambda a: a.steps,
         suits=needs_no_safeguard,
     ),

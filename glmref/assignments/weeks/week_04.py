@@ -39,14 +39,17 @@ def draw_pairs(random: Random, turn: int) -> Inputs:
     return {"v": random.normal(size=5), "pairs": pairs, "C0": np.linalg.inv(B)}
 
 
-def _mismatched_shares(a: Case) -> Vector:
-    """The second loop, fed the shares in the order in which the first loop found them."""
+def _loops_with(a: Case, wrong: str) -> Vector:
+    """The two loops with one wrong ingredient."""
     v, shares = a.v, []
-    for move, fall in a.pairs[::-1]:
+    for move, fall in a.pairs if wrong == "forwards" else a.pairs[::-1]:
         shares.append(move @ v / (move @ fall))
         v = v - shares[-1] * fall
     delta: Vector = a.C0 @ v
-    for (move, fall), share in zip(a.pairs, shares, strict=True):
+    second = zip(a.pairs, shares, strict=True)
+    if wrong == "backwards":
+        second = zip(a.pairs[::-1], shares, strict=True)
+    for (move, fall), share in second:
         delta = delta + move * (share - fall @ delta / (move @ fall))
     return delta
 
@@ -71,6 +74,8 @@ def _adjusted_with(a: Case, wrong: str) -> Vector:
         zeta = 1 - 2 * t.mu
     if wrong == "bare":
         leverage = leverage / (a.w * t.W)
+    if wrong == "twice":
+        leverage = leverage * a.w
     return np.asarray(problem.score(a.beta) + (leverage * zeta / 2) @ a.X)
 
 
@@ -96,7 +101,18 @@ PARTS = (
             instead(
                 "The second loop gives each pair another pair's share. The first loop found them "
                 "newest first.",
-                _mismatched_shares,
+                _loops_with,
+                wrong="shares",
+            ),
+            instead(
+                "Both loops run from the oldest pair. The first must start from the newest.",
+                _loops_with,
+                wrong="forwards",
+            ),
+            instead(
+                "Both loops run from the newest pair. The second must start from the oldest.",
+                _loops_with,
+                wrong="backwards",
             ),
             flipped("C estimates the inverse of -H, so C v needs no minus."),
         ),
@@ -121,6 +137,11 @@ PARTS = (
                 "Each leverage lacks its own factor W_i. They should add up to p.",
                 _adjusted_with,
                 wrong="bare",
+            ),
+            instead(
+                "The adjustment is multiplied by w, which is already in the leverage.",
+                _adjusted_with,
+                wrong="twice",
             ),
         ),
     ),

@@ -18,7 +18,8 @@ from glmref.assignments.part import (
     flipped,
     instead,
 )
-from glmref.assignments.row_slips import CURVATURE_SLIPS, NO_SCORE_WEIGHT, WEIGHT_SLIPS
+from glmref.assignments.row_slips import NO_SCORE_WEIGHT, WEIGHT_SLIPS
+from glmref.assignments.weeks.week_02 import Q_DOT_PHI_SLIPS, Q_DOT_SLIPS, score
 from glmref.foundations.observed_hessian import observed_hessian
 from glmref.inference import standard_errors
 from glmref.numerics.arrays import Matrix, Vector
@@ -71,6 +72,17 @@ def _unsquared_weights(a: Case) -> Matrix:
     return sandwich_covariance(**vars(a) | {"y": mu + (a.y - mu) / np.sqrt(a.w)})
 
 
+def _entry_by_entry(right: Matrix, a: Case) -> Matrix:
+    bread = expected_covariance(**vars(a))
+    information = np.linalg.inv(bread)
+    return np.asarray(bread * (information @ right @ information) * bread)
+
+
+def _total_score(a: Case) -> Matrix:
+    shift = expected_covariance(**vars(a)) @ score(**vars(a))
+    return np.outer(shift, shift)
+
+
 SHARED = (
     NO_PHI,
     PHI_INVERTED,
@@ -89,7 +101,7 @@ PARTS = (
         (
             *SHARED,
             flipped("A variance is positive: invert -H, not H."),
-            *(_inverse(True, slip) for slip in CURVATURE_SLIPS),
+            *(_inverse(True, slip) for slip in (*Q_DOT_SLIPS, *Q_DOT_PHI_SLIPS)),
         ),
         suits=suits,
     ),
@@ -116,6 +128,11 @@ PARTS = (
                 "The prior weight enters the meat once, but it is part of the row score, which "
                 "is squared.",
                 _unsquared_weights,
+            ),
+            altered("The three matrices are multiplied entry by entry. Use @.", _entry_by_entry),
+            instead(
+                "The meat is U U', but each row needs its own outer product before the sum.",
+                _total_score,
             ),
         ),
         suits=suits,

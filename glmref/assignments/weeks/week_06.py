@@ -64,6 +64,22 @@ def _with_squares(a: Case) -> float:
     return float(np.outer(a.e, a.e)[same].mean() / np.mean(a.e**2))
 
 
+def _step_with(a: Case, wrong: str) -> Vector:
+    """The step with one wrong ingredient."""
+    mu = a.model.m(a.X @ a.beta)
+    sd, slope = np.sqrt(a.model.V(mu)), 1 / a.model.dg(mu)
+    Z = a.X * ((np.abs(slope) if wrong == "sign" else slope) / sd)[:, None]
+    e = (a.y - mu) / (1 if wrong == "raw" else sd)
+    C = a.rho * (a.clusters[:, None] == a.clusters) + (1 - a.rho) * np.eye(len(e))
+    left = Z.T @ (C if wrong == "uninverted" else np.linalg.inv(C))
+    return np.asarray(a.beta + np.linalg.solve(left @ Z, left @ e))
+
+
+def _without_last_cluster(a: Case) -> Inputs:
+    kept = a.clusters < a.clusters.max()
+    return {"X": a.X[kept], "y": a.y[kept], "clusters": a.clusters[kept]}
+
+
 ADJACENT = misread(
     "The rows of a cluster are taken to be adjacent, but they may be anywhere.",
     lambda a: {"clusters": np.sort(a.clusters)},
@@ -81,7 +97,23 @@ PARTS = (
                 "Rows of weight zero are counted in the degrees of freedom.",
                 lambda phi, a: phi * _freedom(a) / (len(a.y) - len(a.beta)),
             ),
+            altered(
+                "The degrees of freedom count rows, and do not add up their weights.",
+                lambda phi, a: phi * _freedom(a) / (a.w.sum() - len(a.beta)),
+            ),
+            altered(
+                "The divisor is one too small. X already has its column for the intercept.",
+                lambda phi, a: phi * _freedom(a) / (_freedom(a) - 1),
+            ),
             misread("The prior weights w are missing from the sum.", lambda a: {"w": np.sign(a.w)}),
+            instead(
+                "The sum ignores w altogether, so that even the rows of weight zero are in it.",
+                lambda a: (
+                    pearson_dispersion(a.X, a.y, np.ones(len(a.y)), a.beta, a.model)
+                    * (len(a.y) - len(a.beta))
+                    / _freedom(a)
+                ),
+            ),
             misread(
                 "The prior weights are squared along with the residuals.", lambda a: {"w": a.w**2}
             ),
@@ -102,8 +134,14 @@ PARTS = (
             altered("Each pair is added twice, but counted once.", lambda rho, _: 2 * rho),
             altered("Each pair is added once, but counted twice.", lambda rho, _: rho / 2),
             instead("Each row is also paired with itself.", _with_squares),
+            altered(
+                "The scale is the mean square of e, not its variance. Do not centre it.",
+                lambda rho, a: rho * np.mean(a.e**2) / np.var(a.e),
+            ),
             ADJACENT,
         ),
+        # This estimate can pass 1, where a student might fairly clip it.
+        suits=lambda a: -0.15 < exchangeable_correlation(a.e, a.clusters) < 0.95,
     ),
     Part(
         gee_step,
@@ -121,6 +159,22 @@ PARTS = (
                 "Z has a wrong power of g': it needs m', which is the reciprocal of g'.",
                 lambda t, model: {"W": t.W * model.dg(t.mu) ** 4, "q": t.q * model.dg(t.mu) ** 2},
             ),
+            instead(
+                "Z has lost the sign of m'. The square root of W serves only for a rising link.",
+                _step_with,
+                wrong="sign",
+            ),
+            instead(
+                "Those are the raw residuals. Pearson's are divided by the square root of V(mu).",
+                _step_with,
+                wrong="raw",
+            ),
+            instead("The working correlation is not inverted.", _step_with, wrong="uninverted"),
+            misread(
+                "The working correlation has 1 + rho on its diagonal, where ones belong.",
+                lambda a: {"rho": a.rho / (1 + a.rho)},
+            ),
+            misread("The cluster with the last label is left out.", _without_last_cluster),
         ),
     ),
 )
