@@ -33,9 +33,9 @@ def require_valid(name: str, posed: Problem, beta: Vector, data: Data) -> None:
         terms = posed.terms(beta)
         k = int(terms.d.argmax())
         raise InputError(
-            f"{name} gives row {data.row(k)} eta = {terms.eta[k]:.6g} and mu = {terms.mu[k]:.6g}, "
-            f"but the {posed.family.name} family with the {posed.link.name} link needs eta in "
-            f"{posed.etas}, mu in {posed.means} and a finite likelihood."
+            f"{name} gives {data.row_name(k)} eta = {terms.eta[k]:.6g} and mu = "
+            f"{terms.mu[k]:.6g}, but the {posed.family.name} family with the {posed.link.name} "
+            f"link needs eta in {posed.etas}, mu in {posed.means} and a finite likelihood."
         )
 
 
@@ -48,8 +48,9 @@ def require_movable(problem: Problem, data: Data) -> None:
     stuck = ~problem.X.any(axis=1) & ~((low < eta) & (eta < high))
     if stuck.any():
         k = int(stuck.argmax())
+        row = data.row_name(k).removeprefix("row ")
         raise InputError(
-            f"Row {data.row(k)} of X is all zeros, so its eta is {eta[k]:g} whatever beta is, but "
+            f"Row {row} of X is all zeros, so its eta is {eta[k]:g} whatever beta is, but "
             f"this model needs eta strictly inside {problem.etas}. The row says nothing about "
             "beta: give it weight zero, or add an intercept."
         )
@@ -102,6 +103,7 @@ def _at(
     data.w[:] /= dispersion
     point = arrays.vector("beta", beta, data.X.shape[1], "columns")
     arrays.require_finite("beta", point)
+    arrays.require_same_names("beta", beta, data.labels or ())
     posed = pose(data, data.keep(data.X), family, link)
     if not np.isfinite(posed.terms(point).eta).all():
         data.require_finite_design()

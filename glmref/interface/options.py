@@ -4,9 +4,10 @@ from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from glmref.errors import InputError
-from glmref.interface import arrays
+from glmref.interface import arrays, frames
 from glmref.interface.data import Data
 from glmref.numerics.counting import whole
 from glmref.numerics.declaration import Method
@@ -39,18 +40,24 @@ def for_method(
     if "seed" in method.options:
         options["seed"] = whole("seed", seed, least=0)
     for name in set(method.row_options) & set(given):
-        # Left to itself, numpy would turn a NaN in a list of strings into the string "nan".
-        values = np.asanyarray(given[name], None if hasattr(given[name], "__array__") else object)
-        if values.shape not in ((len(data.y),), (len(data.y), 1)):
-            raise InputError(f"{name} has shape {values.shape}, but X has {len(data.y)} rows.")
-        arrays.require_same_index(X=X, **{name: given[name]})
-        masked, values = np.ravel(np.ma.getmask(values)), np.asarray(values).ravel()
-        blank = list(map(is_missing, values)) if values.dtype.kind in "OUT" else values != values
-        missing = (masked | blank) & (data.w > 0)
-        if missing.any():
-            k = int(missing.argmax())
-            raise InputError(
-                f"{arrays.place(name, [k])} is missing. Fill it in, or give the row weight zero."
-            )
-        options[name] = data.keep(values)
+        options[name] = data.keep(row_entries(name, given[name], data, X))
     return options
+
+
+def row_entries(name: str, given: Any, data: Data, X: object) -> NDArray[Any]:
+    """An entry of any kind for each row, which is missing in none that counts."""
+    columns, n = frames.column_labels(given, name), len(data.y)
+    if frames.is_series(given) or (frames.is_frame(given) and given.shape[1] == 1):
+        values = frames.entries(next(frames.columns(given)))
+    else:  # left to itself, numpy would turn a NaN in a list of strings into the string "nan"
+        values = np.asanyarray(given, None if hasattr(given, "__array__") else object)
+    if values.shape not in ((n,), (n, 1)):
+        raise InputError(f"{name} has shape {values.shape}, but X has {n} rows.")
+    index = arrays.require_same_index(X=X, **{"the other arguments": data, name: given})
+    masked, values = np.ravel(np.ma.getmask(values)), np.asarray(values).ravel()
+    blank = list(map(is_missing, values)) if values.dtype.kind in "OUT" else values != values
+    missing = (masked | blank) & (data.w > 0)
+    if missing.any():
+        place = frames.place(name, [int(missing.argmax())], columns, index)
+        raise InputError(f"{place} is missing. Fill it in, or give the row weight zero.")
+    return values

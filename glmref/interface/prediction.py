@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from glmref.errors import InputError
 from glmref.foundations.likelihood import Problem
-from glmref.interface import arrays
+from glmref.interface import arrays, frames
 from glmref.interface.data import Data
 from glmref.interface.design import Layout
 from glmref.numerics.arrays import Matrix, Vector
@@ -38,18 +38,17 @@ def fitted_etas(counted: Vector, beta: Vector, data: Data, design: Layout) -> Ve
 def new_etas(X: Any, offset: ArrayLike | None, beta: Vector, data: Data, design: Layout) -> Vector:
     """X beta + offset for new rows; a row of them for each row of beta, if it has several."""
     p = data.X.shape[1]
-    if p > 1 and hasattr(X, "to_frame") and hasattr(X, "index"):  # one row of a pandas frame
-        X = X.to_frame().T
-    labels = arrays.column_labels(X)
-    if labels and data.labels and labels != data.labels:
-        X, labels = arrays.in_order(X, labels, data.labels), data.labels
-    rows = arrays.matrix("X", X, labels)
-    if np.ndim(X) == 1 and len(rows) == p:  # one row
+    if frames.is_series(X) and _is_row(X, data):
+        X = arrays.numbers("X", X) if frames.index_of(X) is None else X.to_frame().T
+    X = data.matched(X)
+    values = arrays.numbers("X", X)
+    rows = arrays.matrix("X", values)
+    if values.ndim == 1 and len(rows) == p:  # one row
         rows = rows.T
     if rows.shape[1] != p:
         added = ", without the intercept that the fit added" if design.prepended else ""
         raise InputError(f"X has {rows.shape[1]} columns, but the fit was given {p}{added}.")
-    arrays.require_finite("X", rows, columns=labels)
+    arrays.require_finite("X", rows, None, *arrays.labels_of(X))
     eta = beta @ design.complete(rows).T
     if offset is None:
         if data.offset is not None:
@@ -57,8 +56,18 @@ def new_etas(X: Any, offset: ArrayLike | None, beta: Vector, data: Data, design:
         return eta
     shift = arrays.vector("offset", offset, len(rows))
     arrays.require_same_index(X=X, offset=offset)
-    arrays.require_finite("offset", shift)
+    arrays.require_finite("offset", shift, None, *arrays.labels_of(offset))
     return eta + shift
+
+
+def _is_row(series: Any, data: Data) -> bool:
+    """Whether a series is a row, which for a model of one column only its labels can tell."""
+    if data.X.shape[1] > 1:
+        return True
+    names, index = data.columns or data.labels, frames.index_of(series)
+    if not names or index is None or frames.column_labels(series) == names:
+        return False
+    return any(isinstance(label, str) and label == names[0] for label in index)
 
 
 def means(eta: Vector, problem: Problem, strict: bool) -> Vector:

@@ -100,7 +100,9 @@ def summarize(fit: "Fit", kind: str) -> Summary:
         ("Deviance", f"{number(fit.deviance)} on {round(fit.df_residual, 2)} degrees of freedom"),
         ("Null deviance", f"{number(fit.null_deviance)} on {df_null} degrees of freedom"),
     ]
+    responses = fit._data.responses
     facts = [
+        *([("Response", " against ".join(responses))] if responses else []),
         *fit._facts(),
         *([] if isnan(fit.deviance) else deviances),
         *_parameters(fit),

@@ -18,8 +18,14 @@ def is_missing(cell: object) -> bool:
 
 def number_labels(name: str, labels: Iterable[Hashable]) -> Rows:
     """A number for each label, counting in the order in which they first appear."""
+    if hasattr(labels, "collect"):
+        raise InputError(f"{name} is a lazy frame, which holds no rows yet. Call its collect().")
     if isinstance(labels, str | dict | set) or not np.iterable(labels):
         raise InputError(f"{name} is {labels!r}, but must be a sequence with a label each.")
+    if len(shape := getattr(labels, "shape", ())) > 1:  # a frame would iterate over its columns
+        if shape[1:] != (1,):
+            raise InputError(f"{name} has shape {shape}, but must be a vector or one column.")
+        labels = np.asanyarray(labels).ravel()
     numbers: dict[Hashable, int] = {}
     found = []
     for k, label in enumerate(labels):

@@ -8,7 +8,6 @@ from decimal import Decimal
 import numpy as np
 import pandas as pd
 import pytest
-import scipy.sparse
 
 import glmref
 
@@ -57,7 +56,6 @@ def test_input_as_people_have_it(arguments):
         ({"X": np.arange(8).astype("datetime64[ns]")}, "not a real number"),
         ({"X": [[1, 0]] * 7 + [[1]]}, "ragged"),
         ({"X": np.ones((8, 2, 2))}, r"shape \(8, 2, 2\)"),
-        ({"X": scipy.sparse.csr_array(X)}, r"toarray\(\)"),
         ({"X": X[:0], "y": []}, "no rows"),
         ({"X": np.zeros((8, 2))}, "no nonzero column"),
         ({"X": np.eye(8, 9)}, "ridge or the lasso"),

@@ -157,7 +157,7 @@ def test_a_word_in_a_late_chunk_is_the_value_that_is_named():
     frame.loc[650, "b"] = "oops"
     reader = pd.read_csv(io.StringIO(frame.to_csv(index=False)), chunksize=300)
     with pytest.raises(
-        glmref.InputError, match=r"batch 3 .*row 50, column 'b'\) is 'oops'"
+        glmref.InputError, match=r"batch 3 .*row 50 \[index 650\], column 'b'\) is 'oops'"
     ) as error:
         run(reader, response="y")
     assert run(reader, resume=error.value.fit).nobs == 900  # response= carries over

@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 
 from glmref.errors import InputError
 from glmref.inference.cross_validation import deal
-from glmref.interface import arrays
+from glmref.interface import frames
 from glmref.interface.data import Data
+from glmref.interface.options import row_entries
 from glmref.numerics.arrays import Mask, Rows
 from glmref.numerics.counting import whole
 from glmref.numerics.labels import number_labels
@@ -43,19 +44,20 @@ def read_folds(folds: Any, seed: object, data: Data, X: object) -> Folds:
         labels = np.full(len(data.y), -1)
         labels[rows] = number_labels("folds", _dealt(int(folds), seed, data).tolist())
         return Folds(labels, labels[rows], rows)
+    frames.require_readable("folds", folds)
     if isinstance(folds, str | bytes | dict | set) or not np.iterable(folds):
         raise InputError(
             f"folds is {reprlib.repr(folds)}, but must be a whole number of folds, or a sequence "
             "with a label for each row."
         )
-    arrays.require_same_index(X=X, folds=folds)
-    column = getattr(folds, "shape", ())[1:] == (1,)
-    given = list(np.asanyarray(folds).ravel() if column else folds)
-    if len(given) != len(data.y):
+    if not hasattr(folds, "shape"):
+        folds = np.fromiter(folds, object)
+    if folds.shape[0] != len(data.y):
         raise InputError(
-            f"folds has {len(given)} entries, but X has {len(data.y)} rows. Pass a label for each "
-            "row, or the number of folds."
+            f"folds has {folds.shape[0]} entries, but X has {len(data.y)} rows. Pass a label for "
+            "each row, or the number of folds."
         )
+    given = list(row_entries("folds", folds, data, X))
     unused = object()  # the label of a row of weight zero may be anything, or missing
     found = number_labels("folds", [a if w else unused for a, w in zip(given, data.w, strict=True)])
     numbers = np.unique(found[rows], return_inverse=True)[1]

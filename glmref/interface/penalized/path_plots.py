@@ -7,7 +7,7 @@ import numpy as np
 
 from glmref.errors import GLMError
 from glmref.interface.canvas import ink, new_figure, write
-from glmref.interface.plots import CROWD
+from glmref.interface.plots import CROWD, LETTERS, short
 from glmref.numerics.arrays import Matrix, Vector
 
 if TYPE_CHECKING:
@@ -18,14 +18,13 @@ if TYPE_CHECKING:
     from glmref.interface.penalized.validation_result import CrossValidation
 
 NAMED = 10  # the most curves that get a colour and a name
-LETTERS = 24  # the most that are shown of a name
 
 
 def plot_path(path: "Path") -> "Figure":
     """Each coefficient but the intercept, on the scale on which the penalty acts."""
     if not len(path):
         raise GLMError("This path ended before its first lambda, so there is nothing to plot.")
-    layout, figure = path._layout, new_figure(_short(path._description(), 60))
+    layout, figure = path._layout, new_figure(short(path._description(), 60))
     axes, scale = _lambda_axes(figure, path), np.where(layout.scale < inf, layout.scale, 1)
     axes.set_ylabel("coefficient" if (scale == 1).all() else "standardized coefficient")
     axes.axhline(0, color=ink(), linewidth=0.5)
@@ -42,7 +41,7 @@ def plot_path(path: "Path") -> "Figure":
         axes.plot(lams, curve, color=f"C{k % 5}", ls="--" if k >= 5 else "-", marker=marker)[0]
         for k, curve in enumerate(curves[: len(named)])
     ]
-    labels = [_short(path.names[j], LETTERS) for j in named]
+    labels = [short(path.names[j], LETTERS) for j in named]
     if len(rest):  # one line, with a gap after each curve
         others = np.column_stack([curves[len(named) :], np.full(len(rest), np.nan)]).ravel()
         x = np.tile(np.append(lams, np.nan), len(rest))
@@ -69,7 +68,7 @@ def plot_validation(result: "CrossValidation") -> "Figure":
     """The mean held-out deviance, a band of one standard error, and the two choices."""
     lams, cv, se, best = result.lams, result.mean_deviance, result.se, result.index_min
     folds = len(result.fold_deviances)
-    figure = new_figure(f"{_short(result.path._description(), 50)}, {folds} folds")
+    figure = new_figure(f"{short(result.path._description(), 50)}, {folds} folds")
     axes, bar = _lambda_axes(figure, result.path), cv[best] + se[best]
     axes.set_ylabel("mean held-out deviance")
     # Overfitting can raise the deviance by many powers of ten, which would flatten the rest.
@@ -135,9 +134,3 @@ def _joined(lams: Vector, betas: Matrix) -> tuple[Vector, Matrix]:
         fine = np.union1d(fine, np.geomspace(fine[1] / 10, fine[1], 10) if lams[0] == 0 else [])
     curves = [np.interp(fine, lams, column) for column in betas[first].T]
     return fine, np.array(curves).reshape(-1, len(fine))
-
-
-def _short(words: str, most: int) -> str:
-    """Long words lose their middle, since the end often tells similar names apart."""
-    kept = (most - 3) // 2
-    return words if len(words) <= most else f"{words[:kept]}...{words[-kept:]}"

@@ -10,7 +10,7 @@ import numpy as np
 from glmref.errors import InputError, unknown
 from glmref.foundations.families import Family
 from glmref.foundations.links import BaseLink
-from glmref.interface import arrays, choices
+from glmref.interface import arrays, choices, frames
 from glmref.interface.data import Data, read
 
 PARTS = ("X", "y", "weights", "offset")
@@ -18,6 +18,7 @@ PARTS = ("X", "y", "weights", "offset")
 
 def unpack(item: Any, columns: Mapping[str, Any]) -> dict[str, Any]:
     """X, y and any weights and offset. `columns` names those of a data frame that are not X."""
+    frames.require_readable("It", item)
     if hasattr(item, "columns"):
         return _split(item, columns)
     if isinstance(item, Mapping):
@@ -37,25 +38,37 @@ def unpack(item: Any, columns: Mapping[str, Any]) -> dict[str, Any]:
 def _split(frame: Any, columns: Mapping[str, Any]) -> dict[str, Any]:
     if not columns:
         raise InputError("It is a data frame. Name the column that holds y, with response=.")
-    present = list(frame.columns)
+    present = frames.column_labels(frame) or ()
     for name, count in Counter(present).items():
         if count > 1:
             raise InputError(f"It has {count} columns named {name!r}.")
-    taken = [n for name in columns.values() for n in (name if isinstance(name, list) else [name])]
+    wanted = {
+        part: [str(n) for n in (name if isinstance(name, list) else [name])]
+        for part, name in columns.items()
+    }
+    taken = [name for names in wanted.values() for name in names]
     for name in taken:
         if name not in present:
-            raise unknown("column", name, list(map(str, present)))
-    rest = [name for name in present if name not in taken]
-    return {"X": frame[rest]} | {part: frame[name] for part, name in columns.items()}
+            raise unknown("column", name, present)
+    rest = [j for j, name in enumerate(present) if name not in taken]
+    # In polars, a frame with no columns has no rows either.
+    X = frames.select(frame, rest) if rest else np.empty((len(frame), 0))
+    return {"X": X} | {part: arrays.in_order(frame, names) for part, names in wanted.items()}
 
 
 def is_empty(parts: Mapping[str, Any]) -> bool:
     """Whether a batch has no rows that count, as after a filter."""
-    if all(hasattr(parts[name], "__len__") and not len(parts[name]) for name in "yX"):
+    if _has_no_rows(parts["y"]) and _has_no_rows(parts["X"]):
         return True
     return (
         parts.get("weights") is not None and not arrays.numbers("weights", parts["weights"]).any()
     )
+
+
+def _has_no_rows(value: Any) -> bool:
+    if hasattr(value, "shape"):  # a sparse matrix has no len
+        return bool(value.shape[:1] == (0,))
+    return hasattr(value, "__len__") and not len(value)
 
 
 def read_batch(
@@ -67,18 +80,26 @@ def read_batch(
         choices.model(link, None, y)  # the log link implies Poisson only while y holds counts
     if np.isscalar(y) and np.iterable(X):
         raise InputError("It looks like one row. Give X the shape (1, p), and y the shape (1,).")
-    labels = arrays.column_labels(X)
+    labels = frames.column_labels(X)
     if first and first.labels and labels and labels != first.labels:
         if odd := sorted(set(labels) ^ set(first.labels)):
             raise InputError(f"Only one of it and the first batch has the column {odd[0]!r}.")
-        X = arrays.in_order(X, labels, first.labels)
+        X = arrays.in_order(X, first.labels)
+    if (
+        first
+        and first.responses
+        and set(first.responses) == set(frames.column_labels(y, "y") or ())
+    ):
+        y = arrays.in_order(y, first.responses, "y")  # successes and failures
     data = read(X, y, family, parts.get("weights"), parts.get("offset"))
-    data = replace(data, labels=data.labels or (first.labels if first else None))
-    if first and data.X.shape[1] != first.X.shape[1]:
+    if first is None:  # it is kept as the pattern for the others, and must not hold on to its rows
+        return replace(data, padded=None, index=None)
+    data = replace(data, labels=data.labels or first.labels)
+    if data.X.shape[1] != first.X.shape[1]:
         raise InputError(
             f"X has {data.X.shape[1]} columns, but the first batch had {first.X.shape[1]}. A "
             "vector is one column, so give a single row the shape (1, p)."
         )
-    if first and (data.offset is None) != (first.offset is None):
+    if (data.offset is None) != (first.offset is None):
         raise InputError("Either every batch has an offset, if only of zeros, or none has.")
     return data
