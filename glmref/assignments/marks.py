@@ -30,6 +30,13 @@ class Mark:
         """The number of parts that are right."""
         return sum(verdict.passed for verdict in self.verdicts)
 
+    def __str__(self) -> str:
+        if not self.verdicts:
+            return f"NOT MARKED. {self.remarks[0]}"
+        result = f"{self.passed} of {len(self.verdicts)} parts of {self.submission.week}"
+        is_in_doubt = self.remarks and self.passed < len(self.verdicts)
+        return f"{result}. LOOK: {self.remarks[0]}" if is_in_doubt else result
+
 
 def mark(submission: Submission, seed: int, limit: float) -> Mark:
     """Execute a submission, and judge each of its parts on the inputs of this seed."""
@@ -37,14 +44,14 @@ def mark(submission: Submission, seed: int, limit: float) -> Mark:
         return Mark(submission, remarks=[submission.fault])
     names = [part.name for part in WEEKS[submission.week]]
     result = run(submission.cells, names, seed, limit)
-    remarks = [f"{step} {how}" for step, how in result.stopped.items() if step not in names]
+    remarks = [f"{step} {how}" for step, how in result.stopped.items()]
     remarks += [f"{step} raised {error}" for step, error in result.errors.items()][:REMARKS]
     if not {*names} <= {*result.answers, *result.stopped}:
         return Mark(submission, remarks=[f"It hung or crashed {RUNS} times.", *remarks])
     verdicts = [
         judge(PARTS[name], result.answers[name], seed)
         if name in result.answers
-        else Verdict(name, False, result.stopped[name])
+        else Verdict(name, False, "did not finish.")
         for name in names
     ]
     return Mark(submission, verdicts, remarks)

@@ -3,6 +3,8 @@
 The process only calls the student's functions. Their answers are judged by the caller.
 """
 
+import __future__
+
 import ast
 import multiprocessing
 import os
@@ -19,6 +21,7 @@ from glmref.assignments.cells import statements
 from glmref.assignments.part import Function
 
 RUNS = 8  # after this many have hung or crashed, the notebook is left to the instructor
+LAZY = __future__.annotations.compiler_flag  # in Jupyter, importing this affects every later cell
 
 
 @dataclass
@@ -92,11 +95,12 @@ def _work(
             try:
                 if isinstance(statement, Exception):
                     raise statement
-                exec(compile(ast.Module([statement], []), step, "exec"), namespace)
+                exec(compile(ast.Module([statement], []), step, "exec", LAZY), namespace)
             except BaseException as error:
                 pipe.send(("error", summary(error)))
             # A later `score = score(...)` does not cost the student the function.
             functions |= {name: namespace[name] for name in names if callable(namespace.get(name))}
+    namespace |= functions
     for name in names:
         pipe.send(("begin", name))
         missing = [Attempt(fault="is not defined.")]

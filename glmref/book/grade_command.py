@@ -52,17 +52,15 @@ def grade(book: Book, folder: Path, output: Path | None, week: int | None, timeo
             f"{output} is yours, or you edited it. Move it away, or name another file with -o"
         )
     submissions, strays = gather(folder, f"week-{week:02}" if week else None)
-    if not submissions:
+    submissions = [one for one in submissions if (folder / one.file).resolve() != output.resolve()]
+    if not any(one.file.lower().endswith(".ipynb") for one in submissions):
         raise CommandError(f"there are no notebooks (.ipynb) in {folder}")
     for path in strays:
-        if path.resolve() != output.resolve():
-            print(printable(f"ignored {path.name}: it is not a notebook"))
+        print(printable(f"ignored {path.relative_to(folder)}: it is not a notebook"))
     seed, marks = fresh_seed(), []
     for submission in submissions:
         marks.append(one := mark(submission, seed, timeout))
-        result = f"{one.passed} of {len(one.verdicts)} parts of {submission.week}"
-        result = result if one.verdicts else f"NOT MARKED. {one.remarks[0]}"
-        print(printable(f"{submission.file}: {result}"), flush=True)
+        print(printable(f"{submission.file}: {one}"), flush=True)
     if not write({output.name: table(marks)}, output.parent, kind):
         return 1
     print(f"The marks are in {output}")

@@ -36,7 +36,8 @@ def test_a_folder_of_untidy_submissions(code, command, tmp_path):
     submit(tmp_path / "Zoe\u0308 李" / "work" / "final.ipynb", [*half, "print('PASSED: newton')"])
     submit(tmp_path / "00123_week-01.ipynb", code["week-01", False][:-3])
     (tmp_path / "=1+1.ipynb").write_bytes(b"\x00\xff{")
-    (tmp_path / "receipt.txt").write_text("")
+    (tmp_path / "Ada Lovelace_week-03.pdf").write_text("")
+    (tmp_path / "Bo_week-03.py").write_text("")
     status, said = command("grade", tmp_path)
     rows = {row["student"]: row for row in read((tmp_path / "marks.csv").read_bytes())}
     assert {name: (row["assignment"], row["percent"]) for name, row in rows.items()} == {
@@ -44,6 +45,7 @@ def test_a_folder_of_untidy_submissions(code, command, tmp_path):
         "Zoë 李": ("week-03", "50.0"),
         "'00123": ("week-01", "0.0"),
         "'=1+1": ("", ""),
+        "Bo": ("", ""),
     }
     assert [rows["Zoë 李"][part] for part in ("irls", "newton", "mean_slope")] == ["1", "0", ""]
     assert "wrong power of g'" in rows["Zoë 李"]["feedback"]
@@ -51,8 +53,9 @@ def test_a_folder_of_untidy_submissions(code, command, tmp_path):
     assert "working_weight is not defined" in rows["'00123"]["feedback"]
     assert status == 1
     assert "=1+1.ipynb: NOT MARKED" in said
-    assert "ignored receipt.txt" in said
+    assert "ignored Ada Lovelace_week-03.pdf" in said
     assert "noise" not in said
+    assert "LOOK" not in said
     assert not list(tmp_path.rglob("litter"))
 
 
@@ -62,8 +65,18 @@ def test_a_crash_or_an_endless_loop_costs_only_its_own_part(code):
     ]
     one = marks.mark(Submission("a", "a", "week-03", ["import os\nos._exit(0)", *cells]), 0, 3)
     assert [verdict.passed for verdict in one.verdicts] == [False, True]
-    assert "time limit" in one.verdicts[0].finding
-    assert one.remarks == ["Code cell 1, line 2 ended the Python process."]
+    assert one.remarks == [
+        "Code cell 1, line 2 ended the Python process.",
+        "irls ran past the time limit of 3 s.",
+    ]
+    assert str(one).startswith("1 of 2 parts of week-03. LOOK: Code cell 1")
+
+
+def test_what_works_in_jupyter_earns_its_marks(code):
+    cells = [cell.replace("(v, level):", "(v: Vector, level):") for cell in code["week-07", True]]
+    reused = "soft_threshold = soft_threshold(np.ones(2), 1)"
+    cells = ["from __future__ import annotations", *cells, reused]
+    assert marks.mark(Submission("a", "a", "week-07", cells), 0, 20).passed == 2
 
 
 def test_a_notebook_that_keeps_crashing_is_left_unmarked(monkeypatch):
@@ -118,6 +131,10 @@ def test_the_help_says_that_it_executes_code(command, capsys):
         ("lovelaceada_12_34_week-03-1.ipynb", "lovelaceada_12_34"),
         ("Week3 - Ada.IPYNB", "Ada"),
         ("Ada_77_assignsubmission_file_/week-03.ipynb", "Ada_77"),
+        ("Ada_week-03 - Copy (2).ipynb", "Ada"),
+        ("Ada_week-03 copy 2.ipynb", "Ada"),
+        ("Ada/week-03-Copy1.ipynb", "Ada"),
+        ("week-03/Ada.ipynb", "Ada"),
         ("week-03.ipynb", "week-03"),
     ],
 )
@@ -126,6 +143,46 @@ def test_whose_it_is(file, student, tmp_path):
     submit(tmp_path / ".ipynb_checkpoints/x.ipynb", [])
     submit(tmp_path / "__MACOSX" / file, [])
     assert [(one.student, one.week) for one in gather(tmp_path, None)[0]] == [(student, "week-03")]
+
+
+@pytest.mark.parametrize(
+    "students",
+    [
+        {"all/Ada_week-03.ipynb": "Ada", "all/Bo_week-04.ipynb": "Bo", "all/Cy.py": "Cy"},
+        {"a/b/Ada/week-03.ipynb": "Ada", "a/b/Bo/work/final.ipynb": "Bo", "a.zip": None},
+        {"A/Ada.ipynb": "A/Ada", "A/Bo.ipynb": "A/Bo", "B/Bo.ipynb": "B/Bo", "B/Cy.ipynb": "B/Cy"},
+        {"Ada/week-03.ipynb": "Ada", "Ada/week-04.ipynb": "Ada", "Ada/data.txt": None},
+        {"week-03/Ada.ipynb": "Ada", "week-04/Ada.ipynb": "Ada", "week-04/Thumbs.db": None},
+        {"all/week-03.ipynb": "all", "all/week-03 (1).ipynb": "all"},
+        {"week-03.ipynb": "week-03", "week-03 (1).ipynb": "week-03 (1)"},
+        {"Ada.ipynb": "Ada", "Bo_week-03.ipynb.txt": "Bo", "Cy.zip": "Cy", "a.csv": None},
+        {
+            "all/Ada_7_assignsubmission_file/draft.ipynb": "Ada_7",
+            "all/Ada_7_assignsubmission_file/final.ipynb": "Ada_7",
+            "all/Ada_7_assignsubmission_onlinetext/text.html": None,
+            "all/Ada_8_assignsubmission_file/week-03.ipynb": "Ada_8",
+        },
+    ],
+)
+def test_no_student_is_merged_with_another_or_lost(students, tmp_path):
+    for file in students:
+        submit(tmp_path / file, [])
+    found = {one.file: one.student for one in gather(tmp_path, None)[0]}
+    assert found == {file: student for file, student in students.items() if student}
+
+
+@given(st.sets(st.text("abc", min_size=1, max_size=2), min_size=2), st.integers(0, 2), st.data())
+def test_students_keep_their_names_under_any_wrappers(tmp_path_factory, names, depth, data):
+    top = tmp_path_factory.mktemp("class")
+    for name in names:
+        form = data.draw(st.sampled_from(["{}.ipynb", "{}/week-03.ipynb", "{}_week3/x/y.ipynb"]))
+        submit(top / ("download/" * depth + form.format(name)), [])
+    assert sorted(one.student for one in gather(top, None)[0]) == sorted(names)
+
+
+def test_another_weeks_notebook_gets_no_zero(code, tmp_path):
+    submit(tmp_path / "a.ipynb", code["week-08", True])
+    assert "functions of week-08, and none of week-07" in gather(tmp_path, "week-07")[0][0].fault
 
 
 def test_which_assignment_it_is(tmp_path):
