@@ -16,10 +16,14 @@ TRIALS = 6  # consecutive seeds, which is enough for every model to have its tur
 
 
 class Slip(NamedTuple):
-    """A mistake: what to tell the student, and the answer that it gives, from the reference's."""
+    """A mistake: what to tell the student, and the answer that it gives, from the reference's.
+
+    A `rare` slip shows only on inputs that are made for it, which come on some turns.
+    """
 
     hint: str
     answer: Callable[[Function, Inputs], Any]
+    rare: bool = False
 
 
 def misread(hint: str, change: Callable[[Case], Inputs]) -> Slip:
@@ -95,6 +99,6 @@ class Part:
         """Whether any two of the reference and the slips give the same answer."""
         answers = [
             self.reference(**inputs),
-            *(s.answer(self.reference, inputs) for s in self.slips),
+            *(s.answer(self.reference, inputs) for s in self.slips if not s.rare),
         ]
         return len({np.asarray(answer).tobytes() for answer in answers}) < len(answers)

@@ -107,6 +107,8 @@ def departure(part: Part, expected: list[Vector], made: Attempt, agreed: int) ->
     place += [f"entry {list(entry)}"] * bool(entry)
     where = f"first departs at {', '.join(place)}" if place else "departs"
     finding = f"{where}: expected {right[entry]:.9g}, got {value[entry]:.9g}."
+    if part.discrete and entry and value[entry] in (0, 1):
+        return f"{where}: expected {bool(right[entry])}, got {bool(value[entry])}.", ""
     if not np.isfinite(value).all():
         return finding, NOT_FINITE
     ratio = value[entry] / right[entry]

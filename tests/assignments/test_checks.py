@@ -55,10 +55,10 @@ def test_another_solver_passes(verdict):
         for X, y in batches:
 
             def equation(b, old=beta, J=J, X=X, y=y):
-                return J @ (old - b) + X.T @ (y - np.exp(X @ b))
+                return J @ (old - b) + X.T @ (y - model.m(X @ b))
 
             beta = fsolve(equation, beta, xtol=1e-10)
-            J = J + X.T @ np.diag(np.exp(X @ beta)) @ X
+            J = J + X.T @ np.diag(model.V(model.m(X @ beta))) @ X
             yield beta
 
     assert verdict("renewable", renewable).passed
@@ -92,6 +92,10 @@ def test_a_list_of_one_array_is_explained(solution, verdict):
         ("irls", ("range(steps)", "range(1, steps)"), "stopped after 3 of 4 iterates"),
         ("irls", ("yield beta", "yield beta; 1 / 0"), "up to iterate 1, and then raised ZeroDiv"),
         ("irls", ("yield beta", "yield beta + (_ == 2) * np.eye(3)[1]"), "iterate 3, entry [1]"),
+        ("soft_threshold", ("np.sign(v)", "v / np.abs(v)"), "Look for 0/0"),
+        ("renewable", ("model.V(model.m(X @ beta))", "model.m(X @ beta)"), "iterate 2"),
+        ("kkt_violations", ("> lam", "> lam + 1e-4"), "expected True, got False"),
+        ("kkt_violations", ("~working", "False"), "expected True, got False"),
         ("strong_rule", ("np.abs(pull) >= 2 * lam - previous", "[0, 3]"), "True or False"),
         (
             "block_threshold",

@@ -26,7 +26,7 @@ def coordinate_descent(
 
 
 def draw_vector(random: Random, turn: int) -> Inputs:
-    return {"v": random.normal(0, 1.5, 12), "level": random.uniform(0.5, 1.5)}
+    return {"v": np.append(random.normal(0, 1.5, 11), 0), "level": random.uniform(0.5, 1.5)}
 
 
 def draw_problem(random: Random, turn: int) -> Inputs:
@@ -45,6 +45,8 @@ def _sweeps(a: Case, wrong: str) -> Iterator[Vector]:
             v = pull + (0 if wrong == "full" else size * beta[j])
             divisor = (1 if wrong == "unit" else size) + a.lam * (1 - a.alpha)
             beta[j] = soft_threshold(v, a.lam * a.alpha) / divisor
+            if wrong == "eager":
+                yield beta
         yield beta
 
 
@@ -95,6 +97,13 @@ PARTS = (
                 "The threshold is all of lambda, and not the lasso's share of it.",
                 lambda a: _strengths(a.lam, a.lam * (1 - a.alpha)),
             ),
+            misread(
+                "The ridge term in the divisor is halved. Differentiating the square cancels the "
+                "1/2.",
+                lambda a: _strengths(a.lam * a.alpha, a.lam * (1 - a.alpha) / 2),
+            ),
+            misread("The sweeps start from zero, not from beta.", lambda a: {"beta": 0 * a.beta}),
+            instead("Yield after each sweep, not after each coordinate.", _sweeps, wrong="eager"),
             misread("alpha and 1 - alpha have changed places.", lambda a: {"alpha": 1 - a.alpha}),
         ),
         length=lambda a: a.steps,

@@ -62,12 +62,17 @@ def _kappas(count: int) -> list[float]:
     return kappas
 
 
+def _nesterov(kappa: list[float], t: int) -> float:
+    return (kappa[t - 1] - 1) / kappa[t]
+
+
 def _steps(
     a: Case,
     momentum: Callable[[list[float], int], float] = lambda kappa, t: 0.0,
     *,
     factor: int = 1,
     looks_ahead: bool = True,
+    yields_ahead: bool = False,
 ) -> Iterator[Vector]:
     """Proximal steps with any momentum, and a gradient that may be misplaced or misscaled."""
     problem, kappa = LEAST_SQUARES.problem(a.X, a.y), _kappas(a.steps + 1)
@@ -76,7 +81,7 @@ def _steps(
         ahead = beta + momentum(kappa, t) * (beta - previous)
         v = ahead - factor * a.step * problem.gradient(ahead if looks_ahead else beta)
         previous, beta = beta, block_threshold(v, a.groups, a.step * a.lam)
-        yield beta
+        yield ahead if yields_ahead else beta
 
 
 SHARED = (
@@ -92,6 +97,10 @@ PARTS = (
             instead(
                 "The level is not multiplied by the square root of the group's size.",
                 lambda a: GroupLasso(a.groups).prox(a.v, 1, a.level / GroupLasso(a.groups).root),
+            ),
+            instead(
+                "The level is multiplied by the size of the group, and not by its square root.",
+                lambda a: GroupLasso(a.groups).prox(a.v, 1, a.level * GroupLasso(a.groups).root),
             ),
             instead(
                 "Each entry is thresholded alone. A group shrinks as one, by its length.",
@@ -124,8 +133,14 @@ PARTS = (
             instead(
                 "The gradient is taken at the last iterate, and not at the point ahead.",
                 _steps,
-                momentum=lambda kappa, t: (kappa[t - 1] - 1) / kappa[t],
+                momentum=_nesterov,
                 looks_ahead=False,
+            ),
+            instead(
+                "Those are the points ahead. Yield the result of the step from each.",
+                _steps,
+                momentum=_nesterov,
+                yields_ahead=True,
             ),
         ),
         length=lambda a: a.steps,

@@ -59,6 +59,10 @@ def draw_check(random: Random, turn: int) -> Inputs:
     (X, y), lam = sparse(random, N, P), random.uniform(0.3, 0.6)
     working, beta = random.permutation(P) < P // 3, np.zeros(P)
     beta[working] = _lasso(X[:, working], y, lam, 4)
+    beta[np.where(beta != 0, np.abs(beta), np.inf).argmin()] = 0  # the solver stopped short of it
+    if turn % 3 == 0:  # a column only just fails, which a tolerance would hide
+        outside = _entry(X, y, beta)[~working]
+        lam = float(outside[np.abs(outside - lam).argmin()]) - 10 * CLEAR
     return {"X": X, "y": y, "beta": beta, "working": working, "lam": lam}
 
 
@@ -70,6 +74,7 @@ def screens_clearly(a: Case) -> bool:
 
 NO_MEAN = "The pulls lack the factor 1/n of the loss."
 SIGNED = "A strong negative pull is overlooked. Compare the size of each pull."
+AT_ZERO = misread("The pulls are taken at zero, not at beta.", lambda a: {"beta": 0 * a.beta})
 PARTS = (
     Part(
         firm_threshold,
@@ -83,6 +88,10 @@ PARTS = (
             instead(
                 "Large entries are stretched too, but beyond gamma lambda the penalty is flat.",
                 lambda a: soft_threshold(a.v, a.step * a.lam) / (1 - a.step / a.gamma),
+            ),
+            altered(
+                "The middle range is not stretched, so the rule jumps at gamma lambda.",
+                lambda right, a: np.where(right == a.v, right, right * (1 - a.step / a.gamma)),
             ),
             altered(
                 "The stretch lacks the step size tau, though the threshold has it.",
@@ -109,6 +118,7 @@ PARTS = (
                 "The two lambdas have changed places.",
                 lambda a: _entry(a.X, a.y, a.beta) >= 2 * a.previous - a.lam,
             ),
+            AT_ZERO,
         ),
         suits=screens_clearly,
         discrete=True,
@@ -123,7 +133,11 @@ PARTS = (
                 "Columns of the working set are flagged too. Only those left out can be at fault.",
                 lambda a: {"working": np.zeros(P, dtype=bool)},
             ),
-            misread("The pulls are taken at zero, not at beta.", lambda a: {"beta": 0 * a.beta}),
+            misread(
+                "Every zero of beta is checked, but a column of the working set may be zero too.",
+                lambda a: {"working": a.beta != 0},
+            ),
+            AT_ZERO,
         ),
         suits=lambda a: bool(np.abs(_entry(a.X, a.y, a.beta) - a.lam)[~a.working].min() > CLEAR),
         discrete=True,

@@ -13,6 +13,8 @@ from glmref.inference.cross_validation import average, choose
 from glmref.inference.debiased_lasso import decorrelate
 from glmref.numerics.arrays import Matrix, Vector
 
+GRAIN = 4096  # sums of multiples of 1/GRAIN are exact, so a point can lie on the bar
+
 
 def cv_standard_error(d_bar: Matrix, w_F: Vector) -> Vector:
     return average(d_bar, w_F)[1]
@@ -38,8 +40,11 @@ def draw_folds(random: Random, turn: int) -> Inputs:
 def draw_curve(random: Random, turn: int) -> Inputs:
     place = np.linspace(0, 1, 30)
     cv = 1 + 3 * (place - random.uniform(0.5, 0.7)) ** 2 + random.normal(0, 0.02, 30)
-    lams = random.uniform(1, 3) * 0.01**place
-    return {"lams": lams, "cv": cv, "se": random.uniform(0.03, 0.3, 30)}
+    cv, se = np.round(np.array([cv, random.uniform(0.03, 0.3, 30)]) * GRAIN) / GRAIN
+    bar = (cv + se)[cv.argmin()]
+    dip = max(np.argmax(cv <= bar) - random.integers(2, 5), 0)
+    cv[dip] = bar - (random.integers(1, 100) / GRAIN if turn % 3 else 0)  # at times, on the bar
+    return {"lams": random.uniform(1, 3) * 0.01**place, "cv": cv, "se": se}
 
 
 def draw_pilot(random: Random, turn: int) -> Inputs:
@@ -49,10 +54,11 @@ def draw_pilot(random: Random, turn: int) -> Inputs:
     return {"X": X, "y": y, "beta": beta, "j": j, "gamma": gamma, "phi": phi, "model": model}
 
 
-def chooses_clearly(a: Case) -> bool:
-    """Whether the minimum is not tied, and no point lies on the bar."""
-    bar = (a.cv + a.se)[a.cv.argmin()]
-    return bool(min(np.diff(np.sort(a.cv))[0], np.abs(a.cv - bar).min()) > 1e-6)
+def _first_crossing(a: Case) -> float:
+    """Where a walk from the minimum towards larger lambdas stops, before it crosses the bar."""
+    best = a.cv.argmin()
+    above = np.flatnonzero(a.cv[:best] > a.cv[best] + a.se[best])
+    return float(a.lams[above.max(initial=-1) + 1])
 
 
 def _with_own_square(right: tuple[float, float], a: Case) -> tuple[float, float]:
@@ -97,8 +103,16 @@ PARTS = (
                 "That is a place in the grid. Return the lambda there.",
                 lambda a: {"lams": np.arange(len(a.lams))},
             ),
+            instead(
+                "The search stops at the first crossing, but the curve dips under the bar again.",
+                _first_crossing,
+            ),
+            misread(
+                "A point that is exactly on the bar counts.",
+                lambda a: {"se": a.se - 0.5 / GRAIN},
+            )._replace(rare=True),
         ),
-        suits=chooses_clearly,
+        suits=lambda a: np.count_nonzero(a.cv == a.cv.min()) == 1,
         discrete=True,
     ),
     Part(
@@ -108,6 +122,10 @@ PARTS = (
             WRONG_WAY,
             NO_SCORE_WEIGHT,
             misread("The standard error is missing phi.", lambda _: {"phi": 1.0}),
+            altered(
+                "The second number is the variance. Take its root.",
+                lambda right, _: (right[0], right[1] ** 2),
+            ),
             misread("phi belongs under the square root.", lambda a: {"phi": a.phi**2}),
             misread(
                 "Column j is used as it is. Take out what the other columns explain.",

@@ -50,10 +50,11 @@ def _iterates(averages: Iterator[Vector]) -> Matrix:
     return np.diff(sums, axis=0, prepend=0)
 
 
-def _at_the_average(a: Case) -> Iterator[Vector]:
+def _at_the_average(a: Case, *, leaves_it: bool = False) -> Iterator[Vector]:
     beta = mean = a.beta
     for t, i in enumerate(a.rows, 1):
-        beta = beta + a.step / t**a.decay * (a.y[i] - a.model.m(a.X[i] @ mean)) * a.X[i]
+        move = a.step / t**a.decay * (a.y[i] - a.model.m(a.X[i] @ mean)) * a.X[i]
+        beta = (mean if leaves_it else beta) + move
         yield (mean := mean + (beta - mean) / t)
 
 
@@ -65,7 +66,7 @@ def _saga_with(a: Case, wrong: str) -> Iterator[Vector]:
     for i in a.rows:
         u = a.y[i] - a.model.m(a.X[i] @ beta)
         news = (table[i] - u) * a.X[i]
-        share = {"sag": 1 / n, "early": 1 + 1 / n}.get(wrong, 1)
+        share = {"sag": 1 / n, "early": 1 + 1 / n, "sign": -1}.get(wrong, 1)
         beta = soft_threshold(beta - a.step * (mean + share * news), a.step * a.lam)
         mean = mean + news * {"frozen": 0, "whole": 1}.get(wrong, 1 / n)
         if wrong != "stale":
@@ -95,6 +96,11 @@ PARTS = (
                 "The gradient is taken at the average, which is only for reporting.",
                 _at_the_average,
             ),
+            instead(
+                "The average has replaced the iterate. Keep both, and step from the iterate.",
+                _at_the_average,
+                leaves_it=True,
+            ),
         ),
         length=lambda a: len(a.rows),
     ),
@@ -115,6 +121,7 @@ PARTS = (
             instead(
                 "The average is updated before the step, not after.", _saga_with, wrong="early"
             ),
+            instead("The correction for row i has a flipped sign.", _saga_with, wrong="sign"),
             instead("The average of the table is never updated.", _saga_with, wrong="frozen"),
             instead("The update of the average lacks its 1/n.", _saga_with, wrong="whole"),
             instead("The row's new score is never stored in the table.", _saga_with, wrong="stale"),

@@ -50,10 +50,11 @@ def draw_rows(random: Random, turn: int) -> Inputs:
 
 
 def draw_batches(random: Random, turn: int) -> Inputs:
-    X, y, beta = regression(random, POISSON, "X y beta", n=150, weighted=False).values()
+    model = in_turn(turn, (POISSON, LOGISTIC))
+    X, y, beta = regression(random, model, "X y beta", n=150, weighted=False).values()
     cuts = [60, 85, 120]
     batches = list(zip(np.split(X, cuts), np.split(y, cuts), strict=True))
-    return {"batches": batches, "beta": beta, "model": POISSON}
+    return {"batches": batches, "beta": beta, "model": model}
 
 
 def _rda_with(a: Case, wrong: str) -> Iterator[Vector]:
