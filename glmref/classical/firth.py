@@ -1,18 +1,21 @@
 """Bias reduction by an adjusted score (Firth, 1993; Kosmidis and Firth, 2009)."""
 
+from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import nullcontext, suppress
+from functools import partial
 from itertools import count
 from math import inf
 
 import numpy as np
 
+from glmref.classical.quasi_newton import Inverse, two_loop
 from glmref.foundations.likelihood import Problem
 from glmref.foundations.observed_hessian import row_curvatures
 from glmref.numerics.arrays import Vector
 from glmref.numerics.declaration import Method
 from glmref.numerics.driver import Iterate
-from glmref.numerics.line_search import Stalled, backtrack
+from glmref.numerics.line_search import SUFFICIENT, Stalled, backtrack
 from glmref.numerics.linear import cholesky, factor, gram, leverages, solve
 from glmref.numerics.residual import backward_error
 
@@ -48,15 +51,15 @@ class Surrogate:
     def gradient(self, beta: Vector) -> Vector:
         return -self.problem.score(beta) - self.adjustment(beta)[1] @ self.problem.X
 
-    def direction(self, beta: Vector) -> Vector:
-        """Newton's step, or a more cautious one if that has no top or leaves the mean's range."""
-        problem, U = self.problem, -self.gradient(beta)
+    def inverse(self, beta: Vector, U: Vector) -> Inverse:
+        """C0, for Newton's step or, if that has no top or leaves the range, a more cautious one."""
+        problem = self.problem
         bends = -row_curvatures(problem, beta) - self.adjustment(beta)[2]
         R, edge = cholesky(gram(problem.X, bends)), problem.etas[1]
         if R is None or (edge < inf and problem.eta(beta + solve(R, U)).max() >= edge):
             W = problem.w * problem.terms(beta).W
             R = factor(problem.X, np.maximum(np.abs(bends), W))
-        return solve(R, U)
+        return partial(solve, R)
 
     def residual(self, beta: Vector) -> float:
         """The relative change to the rows' terms that would make the slope of F zero."""
@@ -69,9 +72,13 @@ def freeze(problem: Problem, beta: Vector) -> Surrogate:
     return Surrogate(problem, leverages(problem.X, problem.w * problem.terms(beta).W))
 
 
-def still_rising(problem: Problem, beta: Vector, delta: Vector) -> bool:
-    """Whether the adjusted score at beta points along delta."""
-    return problem.loss(beta) < inf and bool(freeze(problem, beta).gradient(beta) @ delta < 0)
+def leap(problem: Problem, beta: Vector, U: Vector, delta: Vector) -> Surrogate | None:
+    """The surrogate at beta + delta, if the adjusted scores at both ends show enough gain."""
+    if not problem.loss(beta + delta) < inf:
+        return None
+    F = freeze(problem, beta + delta)
+    gain = (U - F.gradient(beta + delta)) @ delta / 2
+    return F if gain > SUFFICIENT * (U @ delta) else None
 
 
 def saturated(problem: Problem) -> bool:
@@ -85,21 +92,30 @@ def saturated(problem: Problem) -> bool:
 
 
 def firth(problem: Problem, beta: Vector, *, even_start: bool = True) -> Iterator[Vector | Iterate]:
-    """Freeze the leverages, take one Newton step on the surrogate, and repeat."""
+    """Freeze the leverages, step on the surrogate, and learn what the freezing hides."""
     (n, p), edge = problem.X.shape, problem.etas[1]  # finite only for the log-binomial model
     note = {} if saturated(problem) else {"note": SEVERAL_ROOTS}
     F = Surrogate(problem, np.full(n, p / n))
     with suppress(Stalled):
         while even_start and edge == inf and F.residual(beta) > 0.01:  # step 1
-            yield (beta := backtrack(F, beta, F.direction(beta)))
+            U = -F.gradient(beta)
+            yield (beta := backtrack(F, beta, F.inverse(beta, U)(U)))
     F = freeze(problem, beta)  # step 2
+    pairs = deque[tuple[Vector, Vector]](maxlen=20)
     for t in count(1):
-        delta = F.direction(beta)  # step 3
-        with suppress(Stalled) if t == 1 else nullcontext():  # the start may be a root already
-            beta = backtrack(F, beta, delta)  # step 4
-        while t % 25 == 0 and still_rising(problem, beta + delta, delta):  # step 5
-            beta, delta = beta + delta, 2 * delta
-        F = freeze(problem, beta)  # step 6
+        last, U = beta, -F.gradient(beta)
+        C0 = F.inverse(beta, U)  # step 3
+        delta = two_loop(U, pairs, C0)  # step 4
+        if pairs and (ahead := leap(problem, beta, U, delta)):
+            beta, F = beta + delta, ahead
+        else:  # step 5
+            pairs.clear()
+            with suppress(Stalled) if t == 1 else nullcontext():  # the start may be a root already
+                beta = backtrack(F, beta, C0(U))
+            F = freeze(problem, beta)
+        move, fall = beta - last, U + F.gradient(beta)  # step 6
+        if t >= 5 and move @ fall > 0:
+            pairs.append((move, fall))
         yield Iterate(beta, note | {"_residual": F.residual(beta)})
         if problem.terms(beta).eta.max() > edge - 1e-12:  # a mean has reached 1
             raise Stalled

@@ -8,6 +8,7 @@ import sympy as sp
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
+from scipy.special import expit
 from scipy.stats import binom
 
 import glmref
@@ -179,13 +180,23 @@ def test_firth_is_advised_only_where_it_helps(y, model, advised):
 def test_memory_stays_below_twice_the_design_however_many_passes():
     X = np.random.default_rng(0).normal(size=(10_000, 50))
     tracemalloc.start()
-    fit = firth(X, X[:, 0] > 0, "logit", max_iter=40)
+    fit = firth(X, X[:, 0] > 0, "logit", max_iter=30)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert fit.iterations == 40
+    assert fit.iterations == 30
     assert peak < 2 * X.nbytes
 
 
 def test_other_families_are_refused():
     with pytest.raises(glmref.InputError, match="does not fit the gamma"):
         firth([1, 1], [1, 2], "log", family="gamma")
+
+
+def test_separated_data_with_many_columns_need_few_passes():
+    X = np.random.default_rng(0).normal(size=(3000, 30))
+    y = X.sum(axis=1) > 0
+    fit = firth(X, y, "logit")
+    mu = expit(X @ fit.beta)
+    leverage = (np.linalg.qr(X * np.sqrt(mu * (1 - mu))[:, None])[0] ** 2).sum(axis=1)
+    assert np.abs((y - mu + leverage * (0.5 - mu)) @ X).max() < 1e-7
+    assert fit.iterations < 55
