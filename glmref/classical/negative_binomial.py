@@ -1,8 +1,9 @@
 """The negative binomial family, and theta by profile likelihood (Lawless, 1987)."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
-from itertools import pairwise
+from itertools import chain, islice, pairwise
 from math import inf, nan, pi
 from typing import Any, NamedTuple
 
@@ -15,13 +16,14 @@ from glmref.foundations.likelihood import Problem
 from glmref.foundations.links import BaseLink
 from glmref.numerics.arrays import Vector
 from glmref.numerics.declaration import Method
-from glmref.numerics.driver import Iterate, drive
+from glmref.numerics.driver import ROUNDING_FLOOR, Iterate
 from glmref.numerics.line_search import Stalled
 from glmref.numerics.logarithms import log_blend, log_shortfall
 from glmref.numerics.residual import backward_error
 from glmref.numerics.stirling import digamma_rest, stirling, tally
 
 TOL = 1e-10
+SETTLED = 1e-5  # a Newton step that moves no eta further leaves an error of about its square
 POISSON_LIMIT = "The data are not overdispersed: theta is infinite, and this is the Poisson fit."
 
 
@@ -88,9 +90,12 @@ def negative_binomial(problem: Problem, beta: Vector) -> Iterator[Iterate]:
     """Scan the profile in theta, climb each of its peaks, and yield the climb to the highest."""
     grid = scan(problem, beta)  # steps 1 to 3
     brackets = [(a, b) for a, b in pairwise(grid) if a.slope > 0 >= b.slope]
-    climbs = [list(climb(problem, a, b)) for a, b in brackets]  # step 4
+    climbs: list[Iterable[Point]] = [climb(problem, a, b) for a, b in brackets]  # step 4
     climbs += [[point] for point in grid if point.slope == 0]
-    for theta, beta, *_ in max(climbs, key=lambda points: points[-1].loglik, default=[]):  # step 5
+    if len(climbs) > 1:  # step 5
+        finished = [list(points) for points in climbs]
+        climbs = [max(finished, key=lambda points: points[-1].loglik)]
+    for theta, beta, *_ in chain(*climbs):
         extra = {"family": NegativeBinomial(theta), "theta": theta}
         extra["theta_se"] = theta_se(problem, problem.terms(beta).mu, theta)
         yield Iterate(beta, extra | ({"note": POISSON_LIMIT} if theta == inf else {}))
@@ -100,19 +105,17 @@ def negative_binomial(problem: Problem, beta: Vector) -> Iterator[Iterate]:
 def profile(problem: Problem, beta: Vector, theta: float) -> Point:
     """Maximize over beta by Newton's method, from this start and with theta held fixed."""
     fixed = replace(problem, family=NegativeBinomial(theta))
-    run = drive(
-        newton(fixed, beta),
-        beta,
-        loss=lambda step: fixed.loss(step.beta),
-        residual=lambda step: beta_residual(fixed, step.beta),
-        tol=TOL,
-        budget=100,
-    )
-    if run.ending != "converged":
+    eta, moved = fixed.terms(beta).eta, inf
+    with suppress(Stalled):
+        for step in islice(newton(fixed, beta), 100):
+            beta, last, eta = step, eta, fixed.terms(step).eta
+            if (moved := np.abs(eta - last).max()) <= SETTLED:
+                break
+    if moved > SETTLED and beta_residual(fixed, beta) > ROUNDING_FLOOR:
         raise Stalled
     saturated = fixed.family.loglik(fixed.y, fixed.w, 0)
-    slope = theta_slope(fixed, fixed.terms(run.beta).mu, theta)
-    return Point(theta, run.beta, saturated, fixed.deviance(run.beta), slope)
+    slope = theta_slope(fixed, fixed.terms(beta).mu, theta)
+    return Point(theta, beta, saturated, fixed.deviance(beta), slope)
 
 
 def scan(problem: Problem, beta: Vector) -> list[Point]:
@@ -137,12 +140,14 @@ def climb(problem: Problem, a: Point, b: Point) -> Iterator[Point]:
     """Find the zero of the slope between a and b, by false position in 1 / theta."""
     for _ in range(50):
         kappa = (a.slope / b.theta - b.slope / a.theta) / (a.slope - b.slope)
-        new = profile(problem, b.beta, 1 / kappa if kappa else inf)
+        beta = (a.slope * b.beta - b.slope * a.beta) / (a.slope - b.slope)
+        new = profile(problem, beta, 1 / kappa if kappa else inf)
         yield new
         if abs(new.slope) <= TOL / 100 or new.theta in (a.theta, b.theta):
             return
-        # An end that is kept counts for half as much, so that it cannot hold the search back.
-        a, b = b if new.slope * b.slope < 0 else a._replace(slope=a.slope / 2), new
+        # An end that is kept counts for less, so that it cannot hold the search back.
+        share = 1 - new.slope / b.slope if abs(new.slope) < abs(b.slope) else 1 / 2
+        a, b = b if new.slope * b.slope < 0 else a._replace(slope=share * a.slope), new
 
 
 def theta_slope(problem: Problem, mu: Vector, theta: float) -> float:

@@ -249,3 +249,16 @@ def test_other_links_families_and_negative_counts_are_refused():
         estimate([1, 2], [1, 5], family="poisson")
     with pytest.raises(InputError, match="at least 0"):
         estimate([1, 2], [1, -5])
+
+
+@pytest.mark.parametrize("theta", [0.01, 3, 1e6, inf])
+@pytest.mark.parametrize("start", [-8, 0, 12])
+def test_a_profile_ends_at_the_group_means(theta, start):
+    problem = glmref.problem(np.repeat(np.eye(2), 3, axis=0), [0, 0, 9, 170, 200, 230], "log")
+    assert_allclose(profile(problem, np.full(2, start), theta).beta, np.log([3, 200]), rtol=1e-10)
+
+
+def test_the_log_of_a_curvature_changes_no_faster_than_eta():
+    eta, theta = sp.symbols("eta theta", positive=True)
+    rho = theta / (theta + sp.exp(eta))
+    assert sp.simplify(sp.log(rho * (1 - rho)).diff(eta) - (2 * rho - 1)) == 0
