@@ -28,9 +28,21 @@ def deal(y: Vector, K: int, seed: int) -> Rows:
     return folds
 
 
-def held_out(problem: Problem, F: Mask) -> Problem:
+def held_out(problem: Problem, F: Mask | Rows) -> Problem:
     """The responses and weights of these rows, against which any eta can be scored."""
     return replace(problem, X=problem.X[F, :0], y=problem.y[F], w=problem.w[F], offset=None)
+
+
+def mean_deviances(problem: Problem, F: Mask, etas: Matrix) -> Vector:
+    """The mean deviance of these rows for each row of etas. A small fold scores many at once."""
+    rows, d = np.flatnonzero(F), np.empty(etas.shape)
+    count = max(20_000 // len(rows), 1)
+    for first in range(0, len(etas), count):
+        some = etas[first : first + count]
+        copies = held_out(problem, np.tile(rows, len(some)))
+        d[first : first + count] = copies.evaluate(some.ravel()).d.reshape(some.shape)
+    means: Vector = d @ (problem.w[F] / problem.w[F].sum())
+    return means
 
 
 def fold_deviances(problem: Problem, folds: Rows, learner: Learner, n_lams: int) -> Matrix:
@@ -38,8 +50,8 @@ def fold_deviances(problem: Problem, folds: Rows, learner: Learner, n_lams: int)
     d_bar = np.full((folds.max() + 1, n_lams), inf)
     for fold, row in enumerate(d_bar):
         F = folds == fold
-        etas, test = learner(F), held_out(problem, F)  # step 2
-        row[: len(etas)] = [test.w / test.total @ test.evaluate(eta).d for eta in etas]  # step 3
+        etas = learner(F)  # step 2
+        row[: len(etas)] = mean_deviances(problem, F, etas)  # step 3
     return d_bar
 
 

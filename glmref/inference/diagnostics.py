@@ -4,12 +4,13 @@ from dataclasses import dataclass
 from math import nan
 
 import numpy as np
+from scipy.linalg import lapack
 from scipy.special import ndtri
 
 from glmref.foundations.families import Binomial
 from glmref.foundations.likelihood import Problem
-from glmref.numerics.arrays import Matrix, Vector
-from glmref.numerics.linear import factor, leverages, solve
+from glmref.numerics.arrays import Matrix, Vector, blocks
+from glmref.numerics.linear import factor
 
 CALL = 'fit.residuals("deviance"), fit.influence(), fit.plot()'
 
@@ -88,9 +89,12 @@ class Influence:
 def influence(problem: Problem, beta: Vector, phi: float) -> Influence:
     """The effect of deleting each row, as one step of Fisher scoring measures it."""
     X, W = problem.X, problem.w * problem.terms(beta).W
-    R = factor(X, W)  # step 1
-    leverage = leverages(X, W, R)
-    dfbeta = solve(R, X.T).T  # step 2
+    inverse = lapack.dtrtri(factor(X, W))[0]  # step 1
+    variances, dfbeta = np.empty(len(X)), np.empty(X.shape)
+    for rows in blocks(X):  # step 2
+        Z = X[rows] @ inverse
+        variances[rows], dfbeta[rows] = np.einsum("ij,ij->i", Z, Z), Z @ inverse.T
+    leverage = W * variances
     rest = 1 - leverage  # step 3
     for i in np.flatnonzero(rest < 1e-4):  # the subtraction cancels, in at most p rows
         squares = W[i] * W * (X @ dfbeta[i]) ** 2
@@ -99,7 +103,7 @@ def influence(problem: Problem, beta: Vector, phi: float) -> Influence:
     alone = rest < 1e-14
     leverage[alone], rest[alone] = 1, nan
     change = problem.row_scores(beta) / rest  # step 4
-    cooks_distance = change**2 * np.einsum("ij,ij->i", X, dfbeta) / (len(beta) * phi)
+    cooks_distance = change**2 * variances / (len(beta) * phi)
     dfbeta *= change[:, None]
     spread = np.sqrt(phi * rest)  # step 5
     standardized = deviance(problem, beta) / spread, pearson(problem, beta) / spread

@@ -168,3 +168,12 @@ def test_against_cv_glmnet(case):
     assert_allclose(cv.se, expected["cvsd"], rtol=1e-6)
     assert (cv.lam_min, cv.lam_1se) == (expected["lam_min"], expected["lam_1se"])
     assert_allclose(cv.fit_1se.beta, expected["coef_1se"], rtol=1e-6)
+
+
+@pytest.mark.parametrize("n", [10, 14_000, 50_000])
+def test_folds_of_any_size_are_scored_at_every_lambda(n):
+    draw, folds = np.random.default_rng(0), np.arange(n) % 2
+    y, w, etas = draw.normal(size=n), draw.uniform(1, 2, n), draw.normal(size=(5, n))
+    problem = glmref.problem(np.ones(n), y, "identity", weights=w)
+    expected = [np.average((y - etas)[:, k::2] ** 2, axis=1, weights=w[k::2]) for k in (0, 1)]
+    assert_allclose(fold_deviances(problem, folds, lambda F: etas[:, F], 5), expected)

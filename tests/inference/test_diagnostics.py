@@ -301,3 +301,12 @@ def test_matplotlib_is_needed_only_for_the_plot():
     )
     result = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert result.stderr.splitlines()[-1].endswith("Run: pip install matplotlib")
+
+
+def test_rows_of_every_block_have_the_least_squares_influence():
+    draw = np.random.default_rng(0)
+    X, y = draw.normal(size=(4500, 10)), draw.normal(size=4500)
+    found, pseudo = glmref.fit(X, y, "identity").influence(), np.linalg.pinv(X).T
+    leverage, r = (X * pseudo).sum(axis=1), y - X @ (y @ pseudo)
+    assert_allclose(found.leverage, leverage)
+    assert_allclose(found.dfbeta, pseudo * (r / (1 - leverage))[:, None], atol=1e-14)
