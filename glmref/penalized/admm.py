@@ -29,9 +29,15 @@ class Curvature:
         self.rhos, self.wide = rhos, X.shape[1] > len(X)
         if self.wide:
             self.Z = np.sqrt(c)[:, None] * X
-            A = gram(self.Z.T, 1 / rhos) + np.eye(len(X))
-        else:
-            A = gram(X, c) + np.diag(rhos)
+        self.G = gram(self.Z.T, 1 / rhos) if self.wide else gram(X, c)
+        self.stiffen(1)
+
+    def stiffen(self, ratio: float) -> None:
+        """Multiply `rhos` by this ratio and factor, which needs no new cross-product."""
+        self.rhos = ratio * self.rhos
+        if self.wide:
+            self.G /= ratio
+        A = self.G + (np.eye(len(self.G)) if self.wide else np.diag(self.rhos))
         self.R = damped_cholesky(A, A.diagonal())
 
     def solve(self, force: Vector) -> Vector:
@@ -113,8 +119,10 @@ def admm(problem: Problem, beta: Vector, *, rho: float | None = None) -> Iterato
         valid = beta if problem.loss(beta) < inf else valid
         yield Iterate(valid, {"primal": primal, "dual": dual, "rho": rho})
         if changes and t % 5 == 0 and not dual / 3 <= rho * primal <= 3 * dual:  # step 6
-            rho, changes = rho * (2 if rho * primal > dual else 1 / 2), changes - 1
-            loss_step = Tethered(problem, rho * shares, beta)
+            ratio = 2 if rho * primal > dual else 1 / 2
+            rho, changes, loss_step.rhos = ratio * rho, changes - 1, ratio * loss_step.rhos
+            if loss_step.curvature:
+                loss_step.curvature.stiffen(ratio)
 
 
 METHOD = Method(admm, penalties=CONVEX, budget=20_000)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from itertools import pairwise
+from math import inf
 from numbers import Integral
 
 import numpy as np
@@ -26,11 +27,12 @@ def coordinate_descent(
     problem: Problem, beta: Vector, *, updates: str | None = None, revisits: int | None = None
 ) -> Iterator[Vector]:
     """Minimize the quadratic model plus the penalty over each coefficient, or group, in turn."""
-    gram, revisits = settings(problem, updates, revisits)
-    everything, sweep = np.arange(len(beta)), None
+    dense, revisits = settings(problem, updates, revisits)
+    everything, sweep, M = np.arange(len(beta)), None, None
     sweeper = by_groups if isinstance(problem.penalty.kind, GroupLasso) else by_coordinates
     while True:
-        if sweep is None or not problem.quadratic:  # step 1
+        gram = np.count_nonzero(beta) >= dense
+        if sweep is None or not problem.quadratic or (gram and M is None):  # step 1
             penalty = (problem if problem.quadratic else tangent_problem(problem, beta)).penalty
             root = np.sqrt(convex_bends(problem, beta))
             Zt = np.multiply(problem.X.T, root, order="C")
@@ -126,8 +128,8 @@ def by_groups(penalty: Term, Zt: Matrix, M: Matrix | None) -> Sweep:
     return lambda order, beta, state: cycle_groups(order, beta, state, Zt, M, blocks)
 
 
-def settings(problem: Problem, updates: str | None, revisits: int | None) -> tuple[bool, int]:
-    """Whether to use Gram updates, and how often to revisit: as asked, or by the shape of X."""
+def settings(problem: Problem, updates: str | None, revisits: int | None) -> tuple[float, int]:
+    """The nonzeros at which Gram updates begin, and how often to revisit: as asked, or by X."""
     X = problem.X
     compact = is_compact(X, X.shape[1])
     if updates not in (None, "residual", "gram"):
@@ -138,7 +140,9 @@ def settings(problem: Problem, updates: str | None, revisits: int | None) -> tup
         revisits = 100 if X.size > 10_000 else 0
     if not (isinstance(revisits, Integral) and revisits >= 0):
         raise InputError(f"revisits is {revisits!r}, but must be a whole number, 0 or more.")
-    return updates == "gram" if updates else compact and problem.quadratic, revisits
+    if updates is None and compact and problem.quadratic:
+        return X.shape[1] / 5, revisits
+    return 0 if updates == "gram" else inf, revisits
 
 
 METHOD = Method(coordinate_descent, penalties=(*SEPARABLE, "group-lasso"), budget=100_000)

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-from scipy.linalg import qr, solve_triangular
+from scipy.linalg import lapack, qr, solve_triangular
 
 from glmref.foundations.likelihood import Problem
 from glmref.numerics.arrays import Matrix, Vector
 from glmref.numerics.declaration import Method
-from glmref.numerics.linear import qr_factor
+from glmref.numerics.linear import cholesky, gram, qr_factor, solve
 from glmref.numerics.penalty_base import Level, Separable
 
 
@@ -60,9 +60,14 @@ def ridge(problem: Problem, beta: Vector) -> Iterator[Vector]:
 
 def stacked_step(X: Matrix, w: Vector, r: Vector, lams: Vector, beta: Vector) -> Vector:
     """The way from beta, whose residuals are r, to the solution."""
-    data = qr_factor(X, w, r)  # step 2
+    R = cholesky(gram(X, w) + np.diag(lams), least=0.01)  # step 2
+    if R is not None:
+        rough = solve(R, (w * r) @ X - lams * beta)
+        return rough + solve(R, (w * (r - X @ rough)) @ X - lams * (beta + rough))
+    data = qr_factor(X, w, r)  # step 3
     prior = np.sqrt(lams)[:, None] * np.column_stack([np.eye(len(beta)), -beta])
-    R = np.asarray(np.linalg.qr(np.vstack([prior, data]), mode="r"))  # step 3
+    top, size = np.vstack([prior, np.zeros(len(data))]), len(data)
+    R = lapack.dtpqrt(size, min(size, 32), top, data)[0]  # the QR of two triangles
     delta: Vector = solve_triangular(R[:-1, :-1], R[:-1, -1], check_finite=False)  # step 4
     return delta
 

@@ -205,3 +205,14 @@ def test_a_group_lasso_against_cvxpy():
     model = {"penalty": glmref.GroupLasso(list("ttttyyyp")), "lam": 0.6, "standardize": False}
     fit = glmref.fit(ships.X, ships.y, "log", offset=ships.offset, **model, method="admm")
     np.testing.assert_allclose(fit.beta, CVXPY["ships"], atol=1e-6)
+
+
+@pytest.mark.parametrize(("n", "p"), [(12, 5), (5, 12)])
+def test_a_stiffened_factor_solves_the_system_for_the_new_rho(n, p):
+    X, y = drawn(0, n, p)
+    rhos, force = np.linspace(1, 3, p), np.arange(p) - 2.0
+    curvature = Curvature(glmref.problem(X, y, "identity"), np.zeros(p), rhos)
+    for ratio in (2, 2, 1 / 2):
+        curvature.stiffen(ratio)
+    expected = np.linalg.solve(X.T @ X / n + np.diag(2 * rhos), force)
+    np.testing.assert_allclose(curvature.solve(force), expected, rtol=1e-9)

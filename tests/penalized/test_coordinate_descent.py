@@ -191,3 +191,20 @@ def test_a_small_fit_does_not_import_numba():
         "method='coordinate-descent'); assert 'numba' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+@pytest.mark.parametrize(("lam", "forms"), [(0.9, [False]), (0.01, [False, True])])
+def test_gram_updates_take_over_only_for_a_dense_solution(monkeypatch, lam, forms):
+    draw, formed, sweeper = np.random.default_rng(0), [], module.by_coordinates
+    X = draw.normal(size=(200, 20))
+    y = 2 * X[:, 0] + draw.normal(size=200)
+    problem = glmref.problem(X, y, "identity", penalty="lasso", lam=lam)
+    expected = sweeps(problem, np.zeros(20), 4, updates="residual")
+
+    def spy(penalty, Zt, M):
+        formed.append(M is not None)
+        return sweeper(penalty, Zt, M)
+
+    monkeypatch.setattr(module, "by_coordinates", spy)
+    np.testing.assert_allclose(sweeps(problem, np.zeros(20), 4), expected, atol=1e-12)
+    assert formed == forms

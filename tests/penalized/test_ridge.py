@@ -163,3 +163,11 @@ def test_the_face_has_the_derivatives_of_the_value():
     assert_allclose(face.bend, up + down - 2 * penalty.value(beta, lams))
     assert face.unknown.tolist() == [0, 1, 2]
     assert np.isinf(penalty.entry(np.ones(3), np.ones(3))).all()
+
+
+@pytest.mark.parametrize("spread", [1, 0.15, 0.05, 1e-3])
+def test_no_digits_are_lost_as_the_columns_draw_together(spread):
+    rng = np.random.default_rng(0)
+    X = spread * rng.normal(size=(12, 6)) + rng.normal(size=(12, 1))
+    y = X @ np.arange(1.0, 7)
+    assert_allclose(ridge(X, y, 1e-9).beta, exact(X, y, [1e-9] * 6), rtol=1e-14 / spread)
