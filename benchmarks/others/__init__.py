@@ -1,0 +1,1 @@
+"""Named methods, inference, cross-validation and `glmref check`, each against its peers."""
