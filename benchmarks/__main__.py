@@ -9,7 +9,7 @@ from pathlib import Path
 
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from benchmarks import book, costs, fits, gee, growth, streams
+from benchmarks import book, costs, fits, gee, growth, shapes, streams
 from benchmarks.paths import section as paths
 
 PAGE = Path(__file__).parents[1] / "docs/performance.md"
@@ -30,6 +30,7 @@ def setting() -> str:
 
 SECTIONS = {
     "fits": fits.measure,
+    "shapes": shapes.measure,
     "paths": lambda: paths.measure(arguments.workloads, not arguments.no_peers, arguments.limit),
     "streams": streams.measure,
     "gee": gee.measure,

@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.growth import peak
-from benchmarks.paths.workers import ONE_THREAD
 from benchmarks.paths.workloads import SPECS, Spec, Workload
 from benchmarks.timing import ms
+from benchmarks.workers import ONE_THREAD
 
 TWO_CALLS = """
 from benchmarks.paths.workloads import SPECS, Workload

@@ -13,9 +13,9 @@ from pathlib import Path
 import numpy as np
 from sklearn.linear_model import lars_path, lasso_path
 
-from benchmarks.paths.workers import Worker
 from benchmarks.paths.workloads import GAMMA, Solver, Workload
 from benchmarks.timing import Timed, timed
+from benchmarks.workers import Worker
 from glmref.numerics.arrays import Matrix, Vector
 
 ADELIE = "GLMREF_ADELIE_PYTHON"
@@ -112,7 +112,9 @@ class Peers:
 
         def remote(library: str, variant: str, loosest: float = 1e-5) -> Solver:
             def solve(tol: float) -> Timed[Matrix]:
-                return self.workers[library].solve(folder, spec, variant, tol)
+                # The folder holds Z by columns, y and lams, and gains the path by rows.
+                seconds = self.workers[library].ask(folder, spec.link, spec.group, variant, tol)
+                return Timed(np.fromfile(folder / "path").reshape(-1, spec.p + 1), seconds)
 
             return Solver(f"{library} {variant}", solve, loosest)
 

@@ -1,4 +1,4 @@
-# Times glmnet or lars, whichever is named, on request. workers.py describes the exchange.
+# Times glmnet or lars, whichever is named, on request. peers.py describes the exchange.
 package <- commandArgs(TRUE)[1]
 suppressMessages(library(package, character.only = TRUE))
 if (package == "glmnet") glmnet.control(fdev = 0, devmax = 1) # never end a path early

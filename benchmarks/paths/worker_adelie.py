@@ -1,4 +1,4 @@
-"""Times adelie on request, in its own environment. workers.py describes the exchange."""
+"""Times adelie on request, in its own environment. peers.py describes the exchange."""
 
 import sys
 import time

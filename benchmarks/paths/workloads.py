@@ -10,7 +10,7 @@ from scipy.special import expit, log_expit
 
 import glmref
 from benchmarks.timing import Timed, timed
-from benchmarks.workloads import autocorrelate
+from benchmarks.workloads import columns
 from glmref.numerics.arrays import Matrix, Vector
 
 SIGNALS = 20
@@ -27,22 +27,29 @@ class Spec:
     goal: float = 2
     link: Literal["identity", "logit"] = "identity"
     kind: Literal["lasso", "lars", "group", "mcp"] = "lasso"
-    equicorrelated: bool = False
+    columns: str = ""
     group: int = 1
 
     def __str__(self) -> str:
-        return f"{self.label} {self.n} x {self.p}" + ", equicorrelated" * self.equicorrelated
+        return f"{self.label} {self.n} x {self.p}" + f", {self.columns}" * bool(self.columns)
 
 
 SPECS = {
     "lasso": Spec("lasso", 500, 5000),
-    "lasso-equi": Spec("lasso", 500, 5000, equicorrelated=True),
+    "lasso-equi": Spec("lasso", 500, 5000, columns="equicorrelated"),
     "lasso-tall": Spec("lasso", 20_000, 200, goal=1.5),
     "logistic": Spec("logistic lasso", 1000, 2000, link="logit"),
-    "logistic-equi": Spec("logistic lasso", 1000, 2000, link="logit", equicorrelated=True),
+    "logistic-equi": Spec("logistic lasso", 1000, 2000, link="logit", columns="equicorrelated"),
     "lars": Spec("LARS", 500, 200, kind="lars"),
     "group": Spec("group lasso", 500, 2000, kind="group", group=5),
     "mcp": Spec("MCP", 500, 2000, goal=3, kind="mcp"),
+    "lasso-factors": Spec("lasso", 800, 3000, columns="five latent factors"),
+    "lasso-dummies": Spec("lasso", 2000, 600, columns="dummies"),
+    "lasso-small": Spec("lasso", 100, 30),
+    "logistic-tall": Spec("logistic lasso", 50_000, 60, link="logit"),
+    "logistic-factors": Spec(
+        "logistic lasso", 600, 1500, 2, "logit", columns="five latent factors"
+    ),
 }
 
 
@@ -60,11 +67,7 @@ class Workload:
 
     def __init__(self, spec: Spec, seed: int = 0) -> None:
         rng, n, p = np.random.default_rng(seed), spec.n, spec.p
-        X = rng.standard_normal((n, p))
-        if spec.equicorrelated:
-            X = (X + rng.standard_normal((n, 1))) / np.sqrt(2)
-        else:
-            autocorrelate(X)
+        X = columns(spec.columns, n, p, rng)
         beta = np.zeros((p // spec.group, spec.group))
         chosen = rng.choice(len(beta), SIGNALS // spec.group, replace=False)
         beta[chosen] = rng.standard_normal((len(chosen), spec.group))

@@ -95,7 +95,7 @@ def _usual_family(link: BaseLink, y: ArrayLike) -> str:
             "not a count, so the log link does not imply the Poisson family. Pass family=, such "
             'as "gamma", "gaussian", "binomial", or "poisson" for rates.'
         )
-        arrays.require("y", values, ~((values < 0) | (values % 1 > 0)), rule)
+        arrays.require("y", values, ~((values < 0) | (values % 1 > 0)), rule, *arrays.labels_of(y))
     return USUAL_FAMILY[link.name]
 
 

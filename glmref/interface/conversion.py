@@ -98,7 +98,7 @@ def _dense(name: str, sparse: Any) -> Matrix:
         )
     if sparse.dtype.kind not in "biuf":
         raise InputError(f"{name} is a sparse matrix of {sparse.dtype}, not of real numbers.")
-    return _floats(name, np.asarray(sparse.toarray()))
+    return _floats(name, np.asarray(sparse.toarray(order="C")))
 
 
 def _floats(name: str, array: NDArray[Any]) -> Matrix:

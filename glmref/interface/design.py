@@ -73,7 +73,8 @@ def name_coefficients(
 def prepare(data: Data, layout: Layout, standardize: bool, method: Method | None) -> Design:
     """Choose coordinates that suit an unpenalized method."""
     w, invariant = data.keep(data.w), method is None or method.invariant
-    X = _own_copy(data, layout)
+    converted = _converted(data, layout)
+    X = _own_copy(data, layout) if converted is None else converted
     n, p = X.shape
     if p > n:
         raise InputError(
@@ -89,6 +90,7 @@ def prepare(data: Data, layout: Layout, standardize: bool, method: Method | None
     else:
         # A stochastic method has a fixed number of steps, so even mild collinearity costs accuracy.
         least = 0.2 if method and method.noisy else systems.WELL_CONDITIONED
+        X = X if converted is None else _own_copy(data, layout)  # which may be overwritten
         coordinates = systems.standardized(X, w, layout.intercept, least)
         if not (invariant or standardize):
             coordinates = systems.as_given(_own_copy(data, layout), coordinates)
@@ -106,6 +108,15 @@ def unrounded(design: Design, data: Data) -> Coordinates:
     """Coordinates with no rounding of ours in them, in which to decide whether rows are tied."""
     X = _own_copy(data, design)
     return systems.shifted(X, design.coordinates, design.intercept)
+
+
+def _converted(data: Data, layout: Layout) -> Matrix | None:
+    """The copy that reading a frame or a sparse matrix made, if a fit needs no other."""
+    X = data.padded if layout.prepended else data.X
+    if X is None or not data.owned or data.counted is not None:
+        return None
+    data.require_finite_design()
+    return X
 
 
 def _own_copy(data: Data, layout: Layout) -> Matrix:

@@ -25,7 +25,7 @@ def require_comparable(first: "Fit", second: "Fit") -> None:
         if not (same := _close(a, b)).all():
             k = int(same.argmin())
             raise InputError(
-                f"The fits have different data: in row {first._data.row(k)}, {name} is "
+                f"The fits have different data: in {first._data.row_name(k)}, {name} is "
                 f"{a[k]:.15g} in one and {b[k]:.15g} in the other."
             )
     terms = one.terms(first._working)

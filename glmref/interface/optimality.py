@@ -7,7 +7,7 @@ import numpy as np
 from glmref.classical.barrier import TOUCHING, Walls
 from glmref.foundations.likelihood import Problem
 from glmref.numerics.arrays import Matrix, Rows, Vector
-from glmref.numerics.linear import cholesky, gram
+from glmref.numerics.linear import cholesky, gram, is_broad
 from glmref.numerics.residual import backward_error, factored_error
 
 # This near the only peak of a likelihood, the rows' sizes barely change, and can be reused.
@@ -32,7 +32,8 @@ class Judge:
         self.problem = problem
         self.walls = Walls(problem) if problem.etas != (-inf, inf) else None
         self._single_peak = problem.family.concave(problem.link) and not self.walled
-        self._settled: tuple[Vector, Matrix | None] | None = None
+        self._old: tuple[Vector, Matrix | None] | None = None
+        self._settled = False
 
     @property
     def walled(self) -> bool:
@@ -43,20 +44,25 @@ class Judge:
         """The residual for an optimum at which the score is zero."""
         problem = self.problem
         U = problem.score(beta)
-        if problem.sample and (residual := self._sampled(problem.sample[1], U, beta)) < inf:
-            return residual
+        if problem.sample or is_broad(problem.X):
+            rows = problem.sample[1] if problem.sample else problem
+            if (residual := self._thrifty(rows, U, beta)) < inf or rows is problem:
+                return residual
         return backward_error(problem.X, U, problem.row_sizes(beta))
 
-    def _sampled(self, sample: Problem, U: Vector, beta: Vector) -> float:
-        """The residual of the whole score, with the rows' sizes taken from a sample."""
-        if self._settled is not None:
-            residual = factored_error(sample.X, U, *self._settled)
-            if residual < SETTLED:
+    def _thrifty(self, rows: Problem, U: Vector, beta: Vector) -> float:
+        """The residual of the whole score, with these rows' sizes, old ones if they will serve.
+
+        Sizes from near the peak serve near it. Those from far away can only say "still far".
+        """
+        if self._old is not None:
+            residual = factored_error(rows.X, U, *self._old)
+            if residual < inf and (residual < SETTLED) == self._settled:
                 return residual
-        sizes = sample.row_sizes(beta)
-        R = cholesky(gram(sample.X, sizes))
-        residual = factored_error(sample.X, U, sizes, R)
-        self._settled = (sizes, R) if residual < SETTLED and self._single_peak else None
+        sizes = rows.row_sizes(beta)
+        R = cholesky(gram(rows.X, sizes))
+        residual = factored_error(rows.X, U, sizes, R)
+        self._old, self._settled = (sizes, R) if self._single_peak else None, residual < SETTLED
         return residual
 
     def boundary(self, beta: Vector) -> float:

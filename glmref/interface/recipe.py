@@ -13,6 +13,7 @@ from glmref.foundations.likelihood import Problem
 from glmref.numerics.arrays import Vector
 from glmref.numerics.driver import Iterate
 from glmref.numerics.line_search import Stalled
+from glmref.numerics.linear import is_broad
 
 
 def recipe(problem: Problem, start: Vector, *, walled: bool, warm: bool) -> Iterator[Iterate]:
@@ -35,7 +36,7 @@ def recipe(problem: Problem, start: Vector, *, walled: bool, warm: bool) -> Iter
     if OLS.accepts(problem.family.name, problem.link.name):
         if not problem.sample:  # with many rows, one Newton step is as exact and much quicker
             yield from stage("ols", ols(problem, beta), 3)
-    elif warm:
+    elif warm or (is_broad(problem.X) and not walled):
         yield from stage("quasi-newton", quasi_newton(problem, beta), 20)
     if walled:
         yield from stage("newton", newton(problem, beta), 12)

@@ -142,7 +142,7 @@ class Search:
 
     def has_optimum_near(self, run: Run) -> bool:
         """Whether an inexact run, or a few exact steps from it, shows that an estimate exists."""
-        if run.residuals[-1] < 0.5:  # a residual below 1 is a proof
+        if Judge(self.problem).residual(run.beta) < 0.5:  # a fresh residual below 1 is a proof
             return True
         rough = Search(self.problem, LOOSEST, max_iter=10)
         return rough._follow(run.beta).ending == "converged"

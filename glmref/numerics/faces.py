@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from glmref.numerics.arrays import Matrix, Vector
+from glmref.numerics.arrays import Mask, Matrix, Vector
 from glmref.numerics.composite import Origin, convex_bends, exact_bends
 from glmref.numerics.krylov import conjugate_gradients
 from glmref.numerics.linear import cholesky, gram, product, solve
@@ -53,10 +53,17 @@ def leave_face(problem: "Problem", beta: Vector) -> Vector:
     delta = away = steepest - face.project(steepest)
     if np.abs(delta / problem.spreads).max() <= 1e-3 * np.abs(steepest / problem.spreads).max():
         return beta
-    if face.radial is None and not face.bend.any():
+    if face.radial is not None:
+        # Each group that is freed in vain costs a Newton step, so their number grows by a half.
+        group = face.radial[0]
+        moving = np.count_nonzero(np.bincount(group, face.unknown >= 0))
+        lengths = np.bincount(group, (away / problem.spreads) ** 2)[group]
+        delta = away * _strongest(lengths, HANDFUL + moving // 2)
+    elif not face.bend.any():
         # Only the rows give curvature, so each unknown beyond their number costs a Newton step.
         spare = max(len(problem.y) - int(face.unknown.max()) - 1, 0)
-        delta = _strongest(away, HANDFUL + spare // 2)
+        # No sign or order is reversed, so each corner resists the result as it resisted the whole.
+        delta = away * _strongest(np.abs(away), HANDFUL + spare // 2)
         delta -= face.project(delta)
     rate = float(away @ delta)
     curvature = convex_bends(problem, beta) @ product(problem.X, delta) ** 2
@@ -66,13 +73,9 @@ def leave_face(problem: "Problem", beta: Vector) -> Vector:
     return _search(problem, beta, step * delta, float(step * rate))[0]
 
 
-def _strongest(delta: Vector, count: int) -> Vector:
-    """The entries that have one of the `count` largest sizes, and zeros for the rest.
-
-    No sign or order is reversed, so each corner resists the result as it resisted the whole.
-    """
-    sizes = np.abs(delta)
-    return np.where(sizes >= np.unique(sizes)[-count:][0], delta, 0.0)
+def _strongest(sizes: Vector, count: int) -> Mask:
+    """Which entries have one of the `count` largest sizes."""
+    return np.asarray(sizes >= np.unique(sizes)[-count:][0])
 
 
 def newton_on_face(problem: "Problem", beta: Vector, *, repair: bool = True) -> Vector:

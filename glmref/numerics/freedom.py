@@ -37,5 +37,7 @@ def degrees_of_freedom(problem: "Problem", beta: Vector) -> float:
     basis = orth(free / np.linalg.norm(free, axis=0).clip(1e-300)) if free.size else free
     rest = Z[:, bend > 0] / np.sqrt(bend[bend > 0])
     rest -= basis @ (basis.T @ rest)
+    if not rest.size:  # for which svdvals would make a square matrix of all the rows
+        return len(basis.T)
     squares = svdvals(rest) ** 2
-    return len(basis.T) + (float((squares / (1 + squares)).sum()) if squares.size else 0)
+    return len(basis.T) + float((squares / (1 + squares)).sum())

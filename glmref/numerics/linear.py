@@ -20,6 +20,11 @@ def crossed(X: Matrix, Z: Matrix) -> Matrix:
     return np.array([X.T.dot(z) for z in Z.T]).T if Z.shape[1] <= 3 else (Z.T @ X).T
 
 
+def is_broad(X: Matrix) -> bool:
+    """Whether X' diag(w) X costs as much as several passes over X, overheads included."""
+    return X.shape[1] >= 40 and X.size >= 100_000
+
+
 def gram(X: Matrix, w: Vector) -> Matrix:
     """X' diag(w) X, for weights of any sign."""
     if X.size <= 20_000:

@@ -24,6 +24,7 @@ from glmref.numerics.arrays import Vector
 from glmref.numerics.driver import Iterate, Run
 from glmref.numerics.penalty_base import BasePenalty
 from glmref.numerics.penalty_term import Term
+from glmref.numerics.watching import working
 from glmref.penalized.adaptive_lasso import learn_weights
 from glmref.penalized.regularization_path import regularization_path
 
@@ -80,10 +81,13 @@ def minimize(posed: Posed, lam: float) -> Outcome:
     if request.start is not None:
         start = posed.layout.from_user(request.start)
         require_valid("start", problem, start, request.data)
-    if request.start is None and levels.needs_rungs(posed):
-        run = descent.drive(problem, start, _from_above(descent, problem))
+        run = descent(problem, start)
+    elif len(lams := levels.rungs(levels.top_rung(posed), lam)):
+        run = descent.drive(problem, start, _from_above(descent, problem, lams))
     else:
-        run = descent(problem, start if request.start is not None else _near(descent, problem))
+        with working(problem):
+            start = _near(descent, problem)
+        run = descent(problem, start)
     several_peaks = not problem.family.concave(problem.link)
     if several_peaks and request.method is None and request.max_iter is None:
         with suppress(GLMError):  # the best unpenalized fit, if there is one, is a second start
@@ -105,10 +109,9 @@ def _near(descent: Descent, problem: Problem) -> Vector:
     return run.beta if better else null
 
 
-def _from_above(descent: Descent, problem: Problem) -> Iterator[Iterate]:
+def _from_above(descent: Descent, problem: Problem, lams: Vector) -> Iterator[Iterate]:
     """Follow the path almost to this problem's lambda, as one step, and go on from there."""
     posed, beta = descent.posed, descent.posed.inside
-    lams = levels.rungs(levels.lam_max(posed), problem.penalty.lam)
     rough = Descent(replace(posed, request=replace(posed.request, tol=1e-4, max_iter=50)))
     points = regularization_path(problem, beta, lams, rough, screen=not descent.walls)
     for point in deque(points, maxlen=1):

@@ -7,7 +7,9 @@ import numpy as np
 from glmref.interface.penalized.descent import Descent
 from glmref.interface.penalized.posing import Posed
 from glmref.numerics.arrays import Vector
+from glmref.numerics.penalty_base import Separable
 
+JUMP = 0.01  # down to this share of lambda_max, a lasso is quicker to solve at once
 RIDGE_ALPHA = 1e-3  # ridge has no lambda_max, so its path begins where this elastic net's would
 
 
@@ -48,22 +50,23 @@ def first_lam(posed: Posed, largest: float) -> float:
 
 def rungs(high: float, low: float) -> Vector:
     """Values strictly between the two, close enough for each solution to start the next."""
-    if not low < high < inf:
+    if not 0 < low < high < inf:
         return np.zeros(0)
     ladder = high * np.append(0.8 ** np.arange(1, 42), 0.1 ** np.arange(5, 17))
     return ladder[ladder > 1.02 * low]
 
 
-def needs_rungs(posed: Posed) -> bool:
-    """Whether the recipe should come down from lambda_max rather than jump to a lambda.
+def top_rung(posed: Posed) -> float:
+    """The lambda below which the recipe comes down the path rather than jump; 0 if it never does.
 
     With many columns that keeps the support small, and with a concave penalty it picks the
     local optimum that the path leads to.
     """
-    n, p = posed.problem.X.shape
-    kind = posed.problem.penalty.kind
-    wanted = kind.concavity > 0 or (2 * p > n and p > 30 and kind.name != "custom")
-    return wanted and posed.request.method is None
+    (n, p), kind = posed.problem.X.shape, posed.problem.penalty.kind
+    wide = 2 * p > n and p > 30 and kind.name != "custom"
+    if posed.request.method or not (wide or kind.concavity):
+        return 0
+    return lam_max(posed) * (JUMP if isinstance(kind, Separable) and not kind.concavity else 1)
 
 
 def _null_pull(posed: Posed, null: Vector) -> Vector:

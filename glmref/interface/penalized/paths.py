@@ -149,8 +149,7 @@ def follow(
 def _stops(posed: Posed, lams: Vector) -> Iterator[Stop]:
     request, descent, wanted = posed.request, Descent(posed), lams[lams > 0]
     route, asked = wanted, np.ones(len(wanted), dtype=bool)
-    if len(wanted) and levels.needs_rungs(posed) and request.max_iter is None:
-        top = levels.lam_max(posed)
+    if len(wanted) and request.max_iter is None and (top := levels.top_rung(posed)):
         ends = [top, *np.minimum(wanted, top)]
         extra = [levels.rungs(high, low) for high, low in pairwise(ends) if low < 0.7 * high]
         route = np.concatenate([wanted, *extra])

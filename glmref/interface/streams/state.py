@@ -110,6 +110,7 @@ class State:
         if start is not None:
             start = arrays.vector("start", start, p + added, "columns, with any intercept")
             arrays.require_finite("start", start)
+            arrays.require_same_names("start", given["start"], layout.names)
         assert self.method.learner is not None
         learner = self.method.learner(partial(_begin, start, added), term, **self.options)
         left_to_us = start is None and self.options.get("step") is None

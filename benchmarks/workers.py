@@ -1,20 +1,14 @@
 """Peers that live in another process, which times only the call.
 
 A worker prints its library's version, then answers each line of input with a line of seconds. A
-request is a folder, the link, the group size, the solver's variant and the tolerance, with tabs
-between. The folder holds raw doubles: `Z` by columns, `y` and `lams`, and gains `path` by rows.
+request has tabs between its fields, the first of which is a folder in which the two sides exchange
+files of raw doubles.
 """
 
 import os
 import subprocess
 from contextlib import suppress
 from pathlib import Path
-
-import numpy as np
-
-from benchmarks.paths.workloads import Spec
-from benchmarks.timing import Timed
-from glmref.numerics.arrays import Matrix
 
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
@@ -45,18 +39,18 @@ class Worker:
                 self.process.kill()
             self.process = None
 
-    def solve(self, folder: Path, spec: Spec, variant: str, tol: float) -> Timed[Matrix]:
-        """The path for the data in this folder."""
+    def ask(self, *fields: object) -> float:
+        """The seconds that this request took."""
         assert self.process
         assert self.process.stdin
         assert self.process.stdout
         try:
-            print(folder, spec.link, spec.group, variant, tol, sep="\t", file=self.process.stdin)
+            print(*fields, sep="\t", file=self.process.stdin)
             answer = self.process.stdout.readline()
         except TimeoutError:
             self.stop()
             self.start()
             raise
         if not answer:
-            raise RuntimeError(f"{self.command[0]} ended during {spec}")
-        return Timed(np.fromfile(folder / "path").reshape(-1, spec.p + 1), float(answer))
+            raise RuntimeError(f"{self.command[0]} ended during {fields}")
+        return float(answer)
