@@ -24,7 +24,7 @@ def test_every_format_gives_the_dense_result(kind, form, intercept):
     fit, dense = (glmref.fit(A, Y, "log", intercept=intercept) for A in (S, S.toarray()))
     assert_array_equal(fit.beta, dense.beta)
     assert_array_equal(fit.se(), dense.se())
-    assert_array_equal(fit.predict(S), dense.predict(S.toarray()))
+    assert_array_equal(fit.predict(S), dense.predict(S.toarray("C")))
     assert_array_equal(S.toarray(), X)
 
 

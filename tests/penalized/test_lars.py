@@ -192,7 +192,7 @@ def test_the_worst_case_of_mairal_and_yu():
 def test_interpolation_and_single_fits_agree_with_the_default_method(penalty):
     model = {"X": DIABETES.X, "y": DIABETES.y, "link": "identity", "penalty": penalty}
     lams = [1e4, 30, 5, 5, 0.08, 0.01, 0]
-    expected = glmref.path(**model, lams=lams, tol=1e-12).betas
+    expected = glmref.path(**model, lams=lams, tol=1e-12, method="active-set").betas
     assert_allclose(glmref.path(**model, lams=lams, method="lars").betas, expected, rtol=1e-7)
     fits = [glmref.fit(**model, lam=lam, method="lars").beta for lam in lams]
     assert_allclose(fits, expected, rtol=1e-7)

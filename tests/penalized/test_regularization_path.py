@@ -129,13 +129,15 @@ def test_the_check_catches_a_column_that_the_strong_rule_discards(method, batche
 
 
 def test_a_batch_is_accepted_up_to_its_first_failure(batches):
-    path = glmref.path(*paper(), "identity", lams=[5.1, 5, 4.5, 4], standardize=False)
+    path = glmref.path(
+        *paper(), "identity", lams=[5.1, 5, 4.5, 4], standardize=False, method="active-set"
+    )
     assert batches[1:] == [([0, 1], [5, 4.5, 4]), ([0, 1, 2], [4])]
     assert path.betas[2:, :3] == pytest.approx(np.array([[5.5, 3.5, 0], [8, 6, -3]]))
 
 
 def test_a_wide_path_reads_all_the_columns_only_now_and_then(batches):
-    glmref.path(*wide(0, 50, 2000), "identity")
+    glmref.path(*wide(0, 50, 2000), "identity", method="active-set")
     assert len(batches) < 50
     assert max(len(columns) for columns, _ in batches) < 400
 
@@ -177,9 +179,35 @@ def test_repeated_lambdas_get_the_same_solution():
     assert path.betas[:, 0] == pytest.approx([4, 4, 8, 8, 8])
 
 
+@given(st.integers(0, 10**6), st.sampled_from([5, 60]), st.sampled_from([0, 1e-9, 1e-4, 1]))
+def test_a_small_least_squares_path_is_optimal_however_alike_two_columns_are(seed, p, gap):
+    draw = np.random.default_rng(seed)
+    X, w = draw.normal(size=(30, p)), draw.uniform(0.5, 2, 30)
+    X[:, 1] = X[:, 0] + gap * X[:, 1]
+    y = X[:, 0] + draw.normal(size=30)
+    path = glmref.path(X, y, "identity", weights=w, standardize=False, n_lams=15)
+    pulls = (w * (y - path.betas @ X.T)) @ X / w.sum() / path.lams[:, None]
+    assert np.abs(pulls).max() <= 1 + 1e-7
+    assert pulls[path.betas != 0] == pytest.approx(np.sign(path.betas[path.betas != 0]), rel=1e-7)
+
+
+@pytest.mark.parametrize("penalty", ["lasso", "ridge"])
+def test_a_tall_fit_from_a_sample_start_balances_the_pulls_of_every_row(penalty):
+    draw = np.random.default_rng(0)
+    X = draw.normal(size=(25_000, 6))
+    y = 1.0 * (X[:, :3].sum(axis=1) > draw.logistic(size=len(X)))
+    fit = glmref.fit(X, y, "logit", penalty=penalty, lam=0.01, standardize=False)
+    assert fit.trace.beta[0].any()
+    pull = (y - 1 / (1 + np.exp(-X @ fit.beta))) @ X / len(y) / 0.01
+    held = (
+        fit.beta if penalty == "ridge" else np.where(fit.beta, np.sign(fit.beta), pull.clip(-1, 1))
+    )
+    assert pull == pytest.approx(held, abs=1e-7)
+
+
 def test_on_a_straight_piece_the_solver_takes_no_step():
     data = glmref.datasets.diabetes()
-    path = glmref.path(data.X, data.y, "identity")
+    path = glmref.path(data.X, data.y, "identity", method="active-set")
     same = (np.diff(np.sign(path.betas), axis=0) == 0).all(axis=1)
     straight = same[1:] & same[:-1]
     assert straight.sum() > 60

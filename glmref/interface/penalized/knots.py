@@ -1,6 +1,7 @@
 """The path of a homotopy: its knots or points between them, each checked from outside."""
 
 from contextlib import suppress
+from dataclasses import replace
 from itertools import islice
 
 import numpy as np
@@ -17,10 +18,34 @@ from glmref.numerics.composite import kkt_parts
 from glmref.numerics.compression import compressed
 from glmref.numerics.driver import ROUNDING_FLOOR, Iterate, Run
 from glmref.numerics.line_search import Stalled
+from glmref.penalized.lars import METHOD as LARS
 from glmref.penalized.lars import TIED
 from glmref.penalized.lasso import Lasso
 
+FEW = 100_000  # numbers that LARS may read at each knot, and still be the quicker
 BLOCK = 20_000  # numbers in each temporary of the check, so that they stay in the cache
+
+
+def read_off_knots(posed: Posed, lams: Vector) -> list[Stop] | None:
+    """The default recipe's stops by way of LARS, if its knots are few and it meets `tol`.
+
+    A knot costs about a third as much as a solve at one lambda, until X is large.
+    """
+    request, problem = posed.request, posed.problem
+    if request.method or request.max_iter is not None or not (_is_straight(problem) and lams[-1]):
+        return None
+    rank, p = min(problem.X.shape), problem.X.shape[1]
+    if rank > 2.5 * len(lams) or rank * p > FEW:
+        return None
+    with suppress(NotConverged):
+        stops = follow_knots(replace(posed, request=replace(request, method=LARS)), lams)
+        if all(stop.optimality <= request.tol for stop in stops):
+            return stops
+    return None
+
+
+def _is_straight(problem: Problem) -> bool:
+    return problem.quadratic and isinstance(problem.penalty.kind, Lasso)
 
 
 def follow_knots(posed: Posed, lams: Vector | None) -> list[Stop]:
@@ -30,22 +55,23 @@ def follow_knots(posed: Posed, lams: Vector | None) -> list[Stop]:
     smaller lambda, with the status "stopped". A stop's iterations are the knots since the last.
     """
     request, problem = posed.request, posed.problem
-    if not (problem.quadratic and isinstance(problem.penalty.kind, Lasso)):
+    if not _is_straight(problem):
         raise InputError("A homotopy needs least squares and a lasso, whose path is straight.")
     goal = 0.0 if lams is None else float(lams[-1])
-    knots, betas = _knots(posed, goal)
+    short = compressed(problem, posed.inside)
+    knots, betas = _knots(posed, short.at(goal))
     if lams is None:
         lams, passed = knots, np.arange(len(knots))
         unreached = (lams == knots[-1]) & (knots[-1] > goal)
     else:
         betas, passed = _interpolate(knots, betas, lams)
         unreached = lams < knots[-1]
-    losses, residuals = _examine(problem, lams, betas)
+    losses, residuals = _examine(short, lams, betas)
     objectives = losses + lams * (np.abs(betas) @ problem.penalty.factors)
     columns = 2 * problem.total * losses, objectives, residuals, np.diff(passed, prepend=-1)
     stops = [
-        Stop(lam, beta, deviance, objective, residual, steps, "stopped" if short else "converged")
-        for beta, lam, short, deviance, objective, residual, steps in zip(
+        Stop(lam, beta, deviance, objective, residual, steps, "stopped" if cut else "converged")
+        for beta, lam, cut, deviance, objective, residual, steps in zip(
             posed.layout.to_user(betas),
             *(column.tolist() for column in (lams, unreached, *columns)),
             strict=True,
@@ -70,18 +96,17 @@ def follow_knots(posed: Posed, lams: Vector | None) -> list[Stop]:
     return stops
 
 
-def _knots(posed: Posed, goal: float) -> tuple[Vector, Matrix]:
-    """The method's lambdas and estimates, until it reaches the goal or its limit."""
+def _knots(posed: Posed, problem: Problem) -> tuple[Vector, Matrix]:
+    """The method's lambdas and estimates, until it reaches the problem's lambda or its limit."""
     request, method = posed.request, posed.request.method
     assert method is not None
-    problem = compressed(posed.problem, posed.inside).at(goal)
     limit = method.budget if request.max_iter is None else request.max_iter
     knots, betas = [], []
     with suppress(Stalled):
         for beta, extra in islice(method.steps(problem, posed.inside, request.options), limit):
             knots.append(extra["lam"])
             betas.append(beta.copy())
-            if extra["lam"] <= goal:
+            if extra["lam"] <= problem.penalty.lam:
                 break
     if not knots:
         return np.array([levels.lam_max(posed)]), posed.inside[None]
@@ -99,7 +124,7 @@ def _interpolate(knots: Vector, betas: Matrix, lams: Vector) -> tuple[Matrix, Ro
 
 
 def _examine(problem: Problem, lams: Vector, betas: Matrix) -> tuple[Vector, Vector]:
-    """The loss and the KKT residual of each row of betas, from the data and many at a time."""
+    """The loss and the KKT residual of each row of betas, many at a time."""
     X, w, penalty = problem.X, problem.w / problem.total, problem.penalty
     losses, residuals = np.empty((2, len(lams)))
     size, one = max(BLOCK // max(X.shape), 16), np.ones(1)

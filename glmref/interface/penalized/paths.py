@@ -14,6 +14,7 @@ from glmref.interface.choices import LinkChoice, PenaltyChoice
 from glmref.interface.penalized import ending, levels
 from glmref.interface.penalized.descent import Descent
 from glmref.interface.penalized.fitting import prepare, without_penalty
+from glmref.interface.penalized.knots import follow_knots, read_off_knots
 from glmref.interface.penalized.path_result import Path, Stop
 from glmref.interface.penalized.posing import Posed
 from glmref.interface.request import Request, read_request, warn_of_aliases
@@ -130,10 +131,10 @@ def follow(
     """The path. If it `may_end`, it does so quietly where estimates cease to exist."""
     method, stops = posed.request.method, list[Stop]()
     if method and method.homotopy:
-        from glmref.interface.penalized.knots import follow_knots
-
         return Path(posed, follow_knots(posed, lams))
     assert lams is not None
+    if read := read_off_knots(posed, lams):
+        return Path(posed, read)
     try:
         for stop in _stops(posed, lams):
             stops.append(stop)
