@@ -5,17 +5,28 @@ use_directory_urls: false
 hooks: [glmref/book/hook.py]
 exclude_docs: /theme/
 
-# The hook adds the cards after the catalogue, then any page of docs/ that is not listed here.
+# The hook adds the cards after the catalogue. A page of docs/ that is not listed here joins the
+# section that is named after its folder, as the course's weeks and the arena's problems do.
 nav:
   - Home: index.md
-  - Notation: notation.md
-  - Catalogue: catalogue.md
   - Guides:
       - guides/fitting.md
+      - guides/frames.md
+      - guides/formulas.md
       - guides/penalties.md
       - guides/streams.md
+      - guides/scikit-learn.md
+      - guides/comparing.md
       - guides/failures.md
       - guides/differences.md
+  - Course:
+      - Overview: course/index.md
+  - Arena:
+      - Overview: arena/index.md
+      - arena/choosing.md
+      - arena/methods.md
+  - Notation: notation.md
+  - Catalogue: catalogue.md
   - Reference:
       - API: api.md
       - Commands: commands.md
@@ -36,7 +47,6 @@ theme:
   features:
     - content.code.copy
     - navigation.footer
-    - navigation.sections
     - search.highlight
     - toc.follow
   palette:

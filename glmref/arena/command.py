@@ -9,11 +9,10 @@ from pathlib import Path
 
 from glmref.arena import setting, stored
 from glmref.arena.comparing import compare
-from glmref.arena.problems import PROBLEMS
+from glmref.arena.problems import BY_ID
 from glmref.errors import unknown
 
 TIME_LIMIT = 1.5
-BY_ID = {problem.id: problem for problem in PROBLEMS}
 LIBRARIES = ("OMP", "OPENBLAS", "MKL", "NUMBA")
 ONE_THREAD = {f"{name}_NUM_THREADS": "1" for name in LIBRARIES} | {"VECLIB_MAXIMUM_THREADS": "1"}
 

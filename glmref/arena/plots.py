@@ -9,12 +9,13 @@ from glmref.interface.canvas import new_figure, write
 from glmref.interface.choices import choose
 from glmref.interface.plots import short
 from glmref.interface.summary import printable
-from glmref.numerics.arrays import Vector
+from glmref.numerics.arrays import Matrix, Vector
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
+    from glmref.arena.agreement import Agreement
     from glmref.arena.comparison import Comparison
 
 COSTS = {"iterations": "iterations", "passes": "passes over the data", "time": "seconds"}
@@ -34,8 +35,7 @@ def convergence(result: "Comparison", by: str | None, measure: str | None) -> "F
     measure = choose("measure", measure or ("gap" if gaps else "optimality"), MEASURES)
     if measure == "gap" and not gaps:
         raise GLMError('The objective has no minimum, and so no gap. Pass measure="optimality".')
-    first = max(_finite(getattr(curve, measure)[:1]).max(initial=0) for _, curve in courses) or 1
-    floor = ROUNDING * (max(courses[0][0].objective, first) if measure == "gap" else 1)
+    floor, ceiling = limits(result, measure)
 
     columns = 3 if by is None else 2
     height = 3.6 + 0.22 * np.ceil(len(courses) / columns)
@@ -43,10 +43,9 @@ def convergence(result: "Comparison", by: str | None, measure: str | None) -> "F
     panels = figure.subplots(1, len(costs), sharey=True, squeeze=False)[0]
     for axes, cost in zip(panels, costs, strict=True):
         for k, (entry, curve) in enumerate(courses):
-            x, y = getattr(curve, cost), np.maximum(getattr(curve, measure), floor)
             axes.plot(
-                x,
-                np.minimum(y, 1e3 * first),
+                getattr(curve, cost),
+                np.clip(getattr(curve, measure), floor, ceiling),
                 color=f"C{k % COLOURS}",
                 linestyle="-" if entry.converged else ":",
                 linewidth=1.4,
@@ -72,6 +71,22 @@ def convergence(result: "Comparison", by: str | None, measure: str | None) -> "F
     return figure
 
 
+def limits(result: "Comparison", measure: str) -> tuple[float, float]:
+    """The heights between which curves are drawn: rounding error, and far above every start."""
+    courses = [(entry, entry.curve) for entry in result if entry.curve]
+    first = max(_finite(getattr(curve, measure)[:1]).max(initial=0) for _, curve in courses) or 1
+    floor = ROUNDING * (max(courses[0][0].objective, first) if measure == "gap" else 1)
+    return floor, 1e3 * first
+
+
+def unlikeness(agreement: "Agreement", measure: str) -> tuple[Matrix, float, float]:
+    """The distances, or 1 less the correlations, and the two ends of their scale of colours."""
+    values = agreement.distance if measure == "distance" else 1 - agreement.correlation
+    top = _finite(values).max(initial=0)
+    top = max(top, 1e-6) if measure == "correlation" else top or 1
+    return np.maximum(values, 1e-8 * top), 1e-8 * top, top
+
+
 def heat_map(result: "Comparison", measure: str, scale: str) -> "Figure":
     """Darker is further apart. A correlation is shown by how far it falls short of 1."""
     from matplotlib.colors import LogNorm
@@ -80,14 +95,11 @@ def heat_map(result: "Comparison", measure: str, scale: str) -> "Figure":
     agreement = result.agreement(scale)
     if not (count := len(agreement.methods)):
         raise GLMError("No method has an estimate. The table says why.")
-    values = agreement.distance if measure == "distance" else 1 - agreement.correlation
-    top = _finite(values).max(initial=0)
-    top = max(top, 1e-6) if measure == "correlation" else top or 1
-    norm = LogNorm(1e-8 * top, top)
+    values, least, most = unlikeness(agreement, measure)
     side = 3.2 + 0.2 * count
     figure = new_figure(_heading(result.title, wide=False), (side + 1.2, side + 0.2))
     axes = figure.add_subplot()
-    cells = axes.pcolormesh(np.maximum(values, 1e-8 * top), cmap="YlGnBu", norm=norm)
+    cells = axes.pcolormesh(values, cmap="YlGnBu", norm=LogNorm(least, most))
     axes.set(aspect="equal", ylim=(count, 0))
     labels = [result[method].label for method in agreement.methods]
     for axis, names in ((axes.xaxis, agreement.methods), (axes.yaxis, labels)):

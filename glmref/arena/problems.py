@@ -29,6 +29,8 @@ class ArenaProblem:
         real: Whether its data are real.
         data: Makes the arguments of `compare` that are arrays.
         settings: Its other arguments.
+        stresses: What is hard about it, in a few words.
+        cards: The cards whose ideas it shows, apart from its penalty and the methods.
     """
 
     id: str
@@ -38,6 +40,8 @@ class ArenaProblem:
     real: bool
     data: Callable[[], dict[str, Any]] = field(repr=False)
     settings: dict[str, Any]
+    stresses: str
+    cards: tuple[str, ...] = ()
 
     def arguments(self) -> dict[str, Any]:
         """Everything that `compare` needs."""
@@ -82,6 +86,8 @@ PROBLEMS = (
         True,
         partial(_real, datasets.beetles),
         {"link": "cloglog"},
+        "a noncanonical link",
+        ("links", "observed-hessian", "likelihood", "likelihood-tests"),
     ),
     ArenaProblem(
         "vasoconstriction",
@@ -93,6 +99,8 @@ PROBLEMS = (
         True,
         partial(_real, datasets.vasoconstriction),
         {"link": "probit"},
+        "near separation",
+        ("observed-hessian", "separation", "diagnostics", "standard-errors"),
     ),
     ArenaProblem(
         "ships",
@@ -103,6 +111,8 @@ PROBLEMS = (
         True,
         partial(_real, datasets.ships),
         {"link": "log", "family": "poisson"},
+        "dummies, uneven curvature",
+        ("families", "likelihood", "diagnostics"),
     ),
     ArenaProblem(
         "clotting",
@@ -113,6 +123,8 @@ PROBLEMS = (
         True,
         partial(_real, datasets.clotting),
         {"link": "inverse"},
+        "a bounded predictor",
+        ("families", "links", "starting-values"),
     ),
     ArenaProblem(
         "longley",
@@ -124,6 +136,7 @@ PROBLEMS = (
         True,
         partial(_real, datasets.longley),
         {"link": "identity"},
+        "collinearity",
     ),
     ArenaProblem(
         "wheeze",
@@ -134,6 +147,8 @@ PROBLEMS = (
         True,
         partial(_real, datasets.wheeze, clusters="child"),
         {"link": "logit", "correlation": "exchangeable"},
+        "clustered rows",
+        ("standard-errors",),
     ),
     ArenaProblem(
         "doctor-visits",
@@ -144,6 +159,8 @@ PROBLEMS = (
         True,
         partial(_real, datasets.randhie),
         {"link": "log"},
+        "overdispersion",
+        ("quasi-likelihood", "standard-errors"),
     ),
     ArenaProblem(
         "uneven-units",
@@ -154,6 +171,7 @@ PROBLEMS = (
         False,
         _uneven_units,
         {"link": "logit", "standardize": False},
+        "bad scaling",
     ),
     ArenaProblem(
         "inverse-gaussian",
@@ -166,6 +184,8 @@ PROBLEMS = (
             simulate, 2, (1000, 6), [0, 0.5, -0.4, 0.3], lambda r, eta: r.wald(np.exp(eta), 2), 0.5
         ),
         {"link": "log", "family": "inverse_gaussian"},
+        "no concavity",
+        ("families", "observed-hessian", "starting-values"),
     ),
     ArenaProblem(
         "claims",
@@ -176,6 +196,8 @@ PROBLEMS = (
         False,
         partial(simulate, 3, (2000, 12), [-0.5, 0.6, 0, -0.4, 0, 0.3], claims, 0.9),
         {"link": "log", "family": Tweedie(1.5)},
+        "correlated columns",
+        ("quasi-likelihood", "observed-hessian"),
     ),
     ArenaProblem(
         "mislabelled",
@@ -186,6 +208,8 @@ PROBLEMS = (
         False,
         partial(simulate, 4, (300, 5), [0, 3, -2, 1], _mislabelled),
         {"link": "cauchit"},
+        "no concavity",
+        ("links", "starting-values"),
     ),
     ArenaProblem(
         "relative-risk",
@@ -196,6 +220,8 @@ PROBLEMS = (
         False,
         partial(simulate, 5, (200, 4), [-0.7, 0.5, -0.3, 0.2], _capped_risk),
         {"link": "log", "family": "binomial"},
+        "a boundary optimum",
+        ("links", "starting-values"),
     ),
     ArenaProblem(
         "separated",
@@ -206,6 +232,8 @@ PROBLEMS = (
         False,
         partial(simulate, 6, (60, 4), [0.2, 1, -1, 0.5], lambda _, eta: eta > 0),
         {"link": "logit"},
+        "no finite optimum",
+        ("separation",),
     ),
     ArenaProblem(
         "diabetes-lasso",
@@ -216,6 +244,8 @@ PROBLEMS = (
         True,
         partial(_real, datasets.diabetes),
         {"link": "identity", "penalty": "lasso", "lam": 1.0},
+        "correlated columns",
+        ("penalties", "regularization-path", "cross-validation"),
     ),
     ArenaProblem(
         "diabetes-adaptive-lasso",
@@ -226,6 +256,7 @@ PROBLEMS = (
         True,
         partial(_real, datasets.diabetes),
         {"link": "identity", "penalty": "adaptive-lasso", "lam": 10.0},
+        "uneven penalties",
     ),
     ArenaProblem(
         "longley-ridge",
@@ -237,16 +268,20 @@ PROBLEMS = (
         True,
         partial(_real, datasets.longley),
         {"link": "identity", "penalty": "ridge", "lam": 0.001},
+        "collinearity",
     ),
     ArenaProblem(
         "nile",
         "The Nile's change point, fused lasso",
-        "Each of 100 years has a level of its own, and the penalty ties neighbours together. It is "
-        "not separable, which rules out coordinate descent.",
+        "Each of 100 years has a level of its own, and the penalty ties neighbours together, "
+        "which rules out coordinate descent. X is the identity, so one proximal step is the whole "
+        "solution, which flatters ISTA and FISTA.",
         HIGH,
         True,
         _nile,
         {"link": "identity", "penalty": FusedLasso(sparsity=0), "lam": 10.0},
+        "a penalty that ties columns",
+        ("penalties",),
     ),
     ArenaProblem(
         "wide-lasso",
@@ -257,6 +292,8 @@ PROBLEMS = (
         False,
         partial(simulate, 7, (100, 301), SPARSE, normal, 0.6),
         {"link": "identity", "penalty": "lasso", "lam": 0.15},
+        "more columns than rows",
+        ("regularization-path", "cross-validation"),
     ),
     ArenaProblem(
         "wide-scad",
@@ -267,6 +304,8 @@ PROBLEMS = (
         False,
         partial(simulate, 8, (100, 301), SPARSE, normal, 0.95),
         {"link": "identity", "penalty": "scad", "lam": 0.1},
+        "local optima",
+        ("penalties", "regularization-path"),
     ),
     ArenaProblem(
         "wide-mcp",
@@ -277,6 +316,8 @@ PROBLEMS = (
         False,
         partial(simulate, 8, (150, 201), [1, *np.multiply(SPARSE[1:], 0.25)], counts, 0.5),
         {"link": "log", "family": "poisson", "penalty": "mcp", "lam": 0.2},
+        "no convexity",
+        ("regularization-path",),
     ),
     ArenaProblem(
         "wide-elastic-net",
@@ -287,6 +328,8 @@ PROBLEMS = (
         False,
         partial(simulate, 9, (150, 401), SPARSE, bernoulli, 0.9),
         {"link": "logit", "penalty": ElasticNet(0.5), "lam": 0.05},
+        "wide and correlated",
+        ("separation",),
     ),
     ArenaProblem(
         "groups",
@@ -297,6 +340,8 @@ PROBLEMS = (
         False,
         partial(simulate, 10, (200, 201), SPARSE, lambda r, eta: normal(r, eta) > 0, 0.5),
         {"link": "probit", "penalty": GroupLasso(np.arange(200) // 5), "lam": 0.05},
+        "grouped columns",
+        ("penalties",),
     ),
     ArenaProblem(
         "tall-logistic",
@@ -307,6 +352,7 @@ PROBLEMS = (
         False,
         partial(simulate, 11, (50_000, 16), [-1, *np.multiply(SPARSE[1:], 0.5)], bernoulli, 0.5),
         {"link": "logit", "epochs": 10},
+        "the cost of a pass",
     ),
     ArenaProblem(
         "tall-lasso",
@@ -317,5 +363,7 @@ PROBLEMS = (
         False,
         partial(simulate, 12, (30_000, 31), np.multiply(SPARSE, 0.2).tolist(), counts, 0.3),
         {"link": "log", "family": "poisson", "penalty": "lasso", "lam": 0.02, "epochs": 10},
+        "exact zeros online",
     ),
 )
+BY_ID = {problem.id: problem for problem in PROBLEMS}

@@ -26,12 +26,13 @@ def summarize(result: "Comparison") -> Summary:
     notes = [*result.notes]
     if marks := " ".join(key for key, used in keys if used):
         notes.append(marks)
-    reasons = _grouped((entry.method, entry.reason) for entry in result if entry.reason)
-    for reason, methods in reasons.items():
+    reasons = grouped((entry.method, entry.reason) for entry in result if entry.reason)
+    for reason, names in reasons.items():
+        methods = ", ".join(names)
         subject = "" if reason.startswith(f"{methods} ") else f"{methods}: "
         notes.append(f"{subject}{reason.removesuffix('.')}.")
-    if needs := _grouped(result.ineligible.items()):
-        listed = "; ".join(f"{methods} ({need})" for need, methods in needs.items())
+    if needs := grouped(result.ineligible.items()):
+        listed = "; ".join(f"{', '.join(names)} ({need})" for need, names in needs.items())
         notes.append(f"Not eligible, with what they need: {listed}.")
     return Summary(result.title, HEADER, [cells(entry) for entry in result], [], notes)
 
@@ -57,8 +58,9 @@ def _cell(value: float, form: str, mark: str = "") -> str:
     return "-" if isnan(value) else f"{mark}{value:{form}}"
 
 
-def _grouped(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
+def grouped(pairs: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
+    """The names that share each reason, given pairs of a name and a reason."""
     methods: dict[str, list[str]] = {}
     for method, reason in pairs:
         methods.setdefault(reason, []).append(method)
-    return {reason: ", ".join(names) for reason, names in methods.items()}
+    return methods

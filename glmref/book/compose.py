@@ -1,6 +1,7 @@
 """Adds the generated parts to a card. The result is Markdown with repository links."""
 
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Callable, Iterable, Mapping
 from textwrap import indent
 
 from glmref.book.card import HEADING, Card
@@ -10,6 +11,7 @@ from glmref.book.layout import module_path
 from glmref.book.usage import Usage
 
 OWN = {"custom": "a convex one of your own"}
+GENERATED = re.compile(r"<!-- generated: (?P<part>[\w ]+?)(?:: (?P<words>[^>]*))? -->")
 
 
 def compose(
@@ -21,12 +23,17 @@ def compose(
     source: str,
     download: str = "",
     week: Week | None = None,
+    arena: str = "",
 ) -> Document:
-    """The whole card. `source` is the Markdown that shows its module, `download` its notebook."""
+    """The whole card.
+
+    `source` is the Markdown that shows its module, `download` links to its notebook, and `arena`
+    to its results.
+    """
     document = Document(card.document.body)
     starts = {"Mapping to framework": _mapping(usage, cards)}
     ends = {
-        "Summary": _at_a_glance(card, usage, cards, download, week),
+        "Summary": _at_a_glance(card, usage, cards, download, week, arena),
         "Reference implementation": source,
         "References": "\n".join(
             f"- {references[key]}" for key in card.references if key in references
@@ -49,6 +56,16 @@ def table(header: Iterable[str], rows: Iterable[Iterable[str]]) -> str:
     return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
 
 
+def filled(body: str, parts: Mapping[str, Callable[..., str]]) -> str:
+    """A page with each `<!-- generated: part: some words -->` replaced by `part(*words)`."""
+
+    def generated(mark: re.Match[str]) -> str:
+        part = parts.get(mark["part"])
+        return part(*(mark["words"] or "").split()) if part else mark[0]
+
+    return GENERATED.sub(generated, body)
+
+
 def linked(ids: Iterable[str], cards: Mapping[str, Card], separator: str = ", ") -> str:
     """Links to cards, from a page that is two folders deep in the repository."""
     return separator.join(
@@ -60,13 +77,19 @@ def linked(ids: Iterable[str], cards: Mapping[str, Card], separator: str = ", ")
 
 
 def _at_a_glance(
-    card: Card, usage: Usage, cards: Mapping[str, Card], download: str, week: Week | None
+    card: Card,
+    usage: Usage,
+    cards: Mapping[str, Card],
+    download: str,
+    week: Week | None,
+    arena: str,
 ) -> str:
     module = module_path(card.path)
     facts = {
         "Regime": ", ".join(card.regime),
         "Read first": linked(card.prerequisites, cards) or "no other card",
         "Course": f"[{week.heading}](../../{week.name})" if week else "",
+        "Arena": arena,
         "Module": f"[`{module}`](../../{module})",
         "Notebook": download,
     }

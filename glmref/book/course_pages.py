@@ -1,10 +1,11 @@
 """Adds the generated parts to the course's pages. The result has repository links."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 
 from glmref.book import course_map
 from glmref.book.card import Card
-from glmref.book.compose import linked, table
+from glmref.book.compose import filled, linked, table
 from glmref.book.course import Week
 
 INDEX = "docs/course/index.md"
@@ -16,9 +17,7 @@ def complete(name: str, body: str, course: Sequence[Week], cards: Mapping[str, C
     for week in course:
         if week.name == name:
             body, parts = f"# {week.heading}\n\n{body}", {"cards": _reading(week, cards)}
-    for part, text in parts.items():
-        body = body.replace(f"<!-- generated: {part} -->", text)
-    return body
+    return filled(body, {part: partial(str, text) for part, text in parts.items()})
 
 
 def _reading(week: Week, cards: Mapping[str, Card]) -> str:

@@ -4,6 +4,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from glmref.book import bibliography, course, course_pages, links, listings
+from glmref.book.arena import pages as arena_pages
+from glmref.book.arena.results import Arena, records
 from glmref.book.card import Card, FrontMatterError, load
 from glmref.book.check import review
 from glmref.book.compose import compose
@@ -24,12 +26,15 @@ class Edition:
     """Cards by id in reading order, pages by path on the site, and notebooks by card id.
 
     A card whose front matter or module cannot be read is left out; `faults` says why.
+    `generated` are the pages that have no file of their own, and `problems` is their navigation.
     """
 
     cards: dict[str, Card]
     pages: dict[str, Page]
     notebooks: dict[str, str]
     faults: list[str]
+    generated: list[str]
+    problems: listings.Nav
 
 
 def prepare(book: Book) -> Edition:
@@ -54,6 +59,9 @@ def prepare(book: Book) -> Edition:
         weeks = []
         faults.append(str(error))
     faults += course.order_faults(weeks, cards, book)
+    stored, missing = records(book)
+    arena = Arena(stored, cards)
+    faults += missing
     taught = {name: week for week in weeks for name in week.cards}
 
     pages, notebooks = {}, {}
@@ -62,7 +70,14 @@ def prepare(book: Book) -> Edition:
         source = SOURCE.format(module_name(card.path))
         download = "" if run.faults else DOWNLOAD.format(card.id)
         whole = compose(
-            card, use, cards, references, source=source, download=download, week=taught.get(card.id)
+            card,
+            use,
+            cards,
+            references,
+            source=source,
+            download=download,
+            week=taught.get(card.id),
+            arena=arena_pages.card_links(card.id, arena),
         )
         pages[card.name] = render(whole, card.name, run.figures)
         pages[card.name].source = (PACKAGE.parent / module_path(card.path)).read_bytes()
@@ -76,9 +91,15 @@ def prepare(book: Book) -> Edition:
     for path in (path for path in book.docs if path in ran):
         name = book.name(path)
         body = course_pages.complete(name, Document.read(path).body, weeks, cards)
+        body = arena_pages.complete(name, body, arena)
         whole = Document(body + generated.get(name, ""))
         pages[links.site_path(name)] = render(whole, name, ran[path].run.figures)
-    return Edition(cards, pages, notebooks, faults)
+    problems = {
+        links.site_path(name): render(Document(text), name, [])
+        for name, text in arena_pages.problems(arena).items()
+    }
+    nav = arena_pages.navigation(arena)
+    return Edition(cards, pages | problems, notebooks, faults, list(problems), nav)
 
 
 def notebooks(book: Book) -> dict[str, str]:

@@ -13,6 +13,7 @@ from mkdocs.structure.toc import TableOfContents
 from mkdocs.utils.templates import TemplateContext
 
 from glmref.book import plot_display
+from glmref.book.arena.pages import FRONT_MATTER
 from glmref.book.edition import Edition, prepare
 from glmref.book.layout import PACKAGE, Book
 from glmref.book.listings import navigation
@@ -37,13 +38,15 @@ def on_serve(server: LiveReloadServer, config: MkDocsConfig, **_: object) -> Liv
 
 
 def on_files(files: Files, config: MkDocsConfig) -> Files:
-    """Add the cards, their notebooks and plotly, and complete the navigation."""
+    """Add the cards, their notebooks, the arena and plotly, and complete the navigation."""
     global edition
     edition = prepare(Book(Path(config.config_file_path).resolve().parent))
     for fault in edition.faults:
         log.warning(fault)
     docs = [file.src_uri for file in files.documentation_pages()]
-    config.nav = navigation(config.nav or [], edition.cards.values(), docs)
+    config.nav = navigation(config.nav or [], edition.cards.values(), docs, edition.problems)
+    for uri in edition.generated:
+        files.append(File.generated(config, uri, content=FRONT_MATTER))
     for card in edition.cards.values():
         files.append(File.generated(config, card.name, abs_src_path=str(card.path)))
         if text := edition.notebooks.get(card.id):
@@ -57,6 +60,8 @@ def on_files(files: Files, config: MkDocsConfig) -> Files:
 
 def on_page_markdown(markdown: str, page: Page, **_: object) -> str:
     """Swap a page's text for its rendered form, or for nothing if its HTML can be reused."""
+    if page.file.src_uri.startswith("cards/"):  # a search finds a card before the pages about it
+        page.meta["search"] = {"boost": 2}
     return "" if _version(page) in converted else edition.pages[page.file.src_uri].markdown
 
 

@@ -1,6 +1,6 @@
 """The generated lists: the catalogue, the API reference and the navigation."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import groupby
 from typing import Any
 
@@ -76,11 +76,13 @@ def api() -> str:
     )
 
 
-def navigation(nav: Nav, cards: Iterable[Card], docs: Iterable[str]) -> Nav:
-    """`nav` with the parts after the catalogue, and then any page that it does not list.
+def navigation(
+    nav: Nav, cards: Iterable[Card], docs: Iterable[str], problems: Sequence[Any] = ()
+) -> Nav:
+    """`nav` with the parts after the catalogue, and any page that it does not list.
 
-    Unlisted pages in a folder of `docs/` form a section named after that folder. It opens
-    with its index, and in the course the weeks come next.
+    Unlisted pages in a folder of `docs/` join the section that is named after that folder, or
+    form one: first its index, and in the course the weeks next. `problems` end the arena's.
     """
     parts = [
         {part.capitalize(): [{card.title: card.name} for card in group]}
@@ -88,11 +90,23 @@ def navigation(nav: Nav, cards: Iterable[Card], docs: Iterable[str]) -> Nav:
     ]
     listed = _pages(nav)
     loose: Nav = []
-    folders: dict[str, list[str]] = {}
+    folders: dict[str, Nav] = {}
     for page in sorted(docs, key=lambda page: ("/index." not in page, "/week-" not in page)):
         if page not in listed:
             folder, nested, _ = page.partition("/")
             (folders.setdefault(folder.capitalize(), []) if nested else loose).append(page)
+    if problems:
+        folders.setdefault("Arena", []).extend(problems)
+
+    def extended(title: str, entries: Any) -> Any:
+        return [*entries, *folders.pop(title, [])] if isinstance(entries, list) else entries
+
+    nav = [
+        {title: extended(title, entries) for title, entries in entry.items()}
+        if isinstance(entry, dict)
+        else entry
+        for entry in nav
+    ]
     after = next(i for i, entry in enumerate(nav) if "catalogue.md" in _pages(entry)) + 1
     sections = [{title: pages} for title, pages in folders.items()]
     return [*nav[:after], *parts, *sections, *nav[after:], *loose]

@@ -2,7 +2,8 @@
 
 Traces and layouts are plotly's, as plain dictionaries, and may hold numpy arrays. As in a drawn
 figure, black becomes the page's text colour and white its background. Traces that share a `name`
-share one entry of the legend, which switches them on and off.
+share one entry of the legend, which switches them on and off. One with `showlegend=False` is
+switched with them, but adds nothing to that entry.
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -16,7 +17,14 @@ INK, PAPER = "#000000", "#ffffff"
 COLOURS = ("#2f86d1", "#dd6b1d", "#12a07c", "#c668a5", "#b08c00", "#868c96")
 BLUE, ORANGE, GREEN, PINK, OCHRE, GREY = COLOURS
 SOLID, DASHED, DOTTED, DASH_DOTTED = "solid", "7px,4px", "2px,3px", "8px,3px,2px,3px"
-SYMBOLS = {"circle": "●", "square": "■", "diamond": "◆", "triangle-up": "▲", "star": "★"}
+SYMBOLS = {
+    "circle": "●",
+    "circle-open": "○",
+    "square": "■",
+    "diamond": "◆",
+    "triangle-up": "▲",
+    "star": "★",
+}
 
 
 @dataclass(frozen=True)
@@ -69,11 +77,13 @@ class Plot:
     """A function that takes a value from each control, in order, and returns a frame.
 
     `aspect` is each panel's width over its height, which gives way if the panel would be too low.
+    `lowest` raises that limit, in pixels, for a panel that needs the room even on a phone.
     """
 
     frame: Callable[..., Frame]
     controls: Sequence[Control] = ()
     aspect: float = 1.1
+    lowest: int | None = None
 
     def frames(self) -> Iterator[Frame]:
         """The frame of every setting, with the last control varying fastest."""

@@ -64,7 +64,8 @@ def html(plot: Plot) -> str:
     counts = {len(frame.panels) for frame in frames}
     if len(counts) > 1:
         raise ValueError(f"every frame must have as many panels, but they have {sorted(counts)}")
-    panels = '<div class="plot-panel"></div>' * counts.pop()
+    style = f' style="min-height: {plot.lowest}px"' if plot.lowest else ""
+    panels = f'<div class="plot-panel"{style}></div>' * counts.pop()
     return (
         f'{OPENING} style="--aspect: {plot.aspect}">{_legend(frames)}'
         f'<div class="plot-panels" aria-hidden="true">{panels}</div>'
@@ -108,7 +109,7 @@ def _control(control: Control) -> str:
 def _legend(frames: Sequence[Frame]) -> str:
     named: dict[str, list[Spec]] = {}
     for trace in (t for frame in frames for panel in frame.panels for t in panel.traces):
-        if "name" in trace:
+        if "name" in trace and trace.get("showlegend", True):
             named.setdefault(trace["name"], []).append(trace)
     entries = "".join(
         f'<label><input type="checkbox" autocomplete="off" value="{escape(name)}" checked>'

@@ -14,6 +14,8 @@ PAGES = [  # one of each kind
     "cards/streaming/fobos.html",
     "course/index.html",
     "course/week-02.html",
+    "arena/choosing.html",
+    "arena/relative-risk.html",
 ]
 PHONE, DESK = {"width": 375, "height": 700}, {"width": 1280, "height": 800}
 SETTLED = """async () => {

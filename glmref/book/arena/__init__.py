@@ -1,0 +1,1 @@
+"""The arena's pages, which are made from its stored results. No method is run."""
