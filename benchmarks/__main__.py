@@ -2,7 +2,6 @@
 
 import argparse
 import platform
-import re
 import warnings
 from importlib.metadata import version
 from pathlib import Path
@@ -10,19 +9,19 @@ from pathlib import Path
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from benchmarks import book, costs, fits, gee, growth, shapes, streams
+from benchmarks.others import section as others
 from benchmarks.paths import section as paths
+from glmref.arena.setting import processor
 
 PAGE = Path(__file__).parents[1] / "docs/performance.md"
 
 
 def setting() -> str:
     """The machine and the versions."""
-    cpuinfo = Path("/proc/cpuinfo")
-    named = re.search(r"model name\s*: (.*)", cpuinfo.read_text()) if cpuinfo.exists() else None
     blas = next(pool for pool in threadpool_info() if pool["user_api"] == "blas")
     packages = ("numpy", "scipy", "statsmodels", "glum", "scikit-learn")
     return (
-        f"{named[1] if named else platform.processor()}, {platform.system()}, "
+        f"{processor()}, {platform.system()}, "
         f"{blas['internal_api']} {blas['version']}, Python {platform.python_version()}, "
         f"{', '.join(f'{name} {version(name)}' for name in packages)}."
     )
@@ -34,6 +33,7 @@ SECTIONS = {
     "paths": lambda: paths.measure(arguments.workloads, not arguments.no_peers, arguments.limit),
     "streams": streams.measure,
     "gee": gee.measure,
+    "others": others.measure,
     "costs": costs.measure,
     "growth": growth.measure,
     "book": book.measure,

@@ -67,11 +67,12 @@ class Problem:
         self._move_to(beta)
         if self._terms is None:
             self._terms = self.evaluate(self._totals.eta if self._totals else self.eta(beta))
+            self._runs = []  # a method that wants every row's terms would find them twice
         return self._terms
 
     def deviance(self, beta: Vector) -> float:
         """The weighted sum of the unit deviances, infinite if any mean is out of range."""
-        if self._runs and not self.penalty.lam:  # a penalized method wants every term anyway
+        if self._runs:
             return self._pass(beta).deviance
         return float(self.w.dot(self.terms(beta).d))
 
@@ -90,7 +91,7 @@ class Problem:
 
     def score(self, beta: Vector) -> Vector:
         """U = X'u."""
-        if self._runs and not self.penalty.lam:
+        if self._runs:
             return self._pass(beta).score.copy()
         self._move_to(beta)
         if self._score is None:

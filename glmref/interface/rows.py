@@ -13,7 +13,7 @@ from glmref.inference import diagnostics
 from glmref.inference.diagnostics import Influence
 from glmref.interface import choices, distributions
 from glmref.interface.requirements import require_maximum, usable_dispersion
-from glmref.numerics.arrays import Matrix, Vector
+from glmref.numerics.arrays import Matrix, Vector, blocks
 
 if TYPE_CHECKING:
     from glmref.interface.result import Fit
@@ -53,7 +53,12 @@ def influence(fit: "Fit", what: str = "Influence") -> Influence:
     except GLMError:
         phi = nan  # leverage and dfbeta do without it
     found = diagnostics.influence(fit._problem, fit._working, phi)
-    found = replace(found, dfbeta=found.dfbeta @ fit._design.coordinates.T.T)
+    T = fit._design.coordinates.T
+    if T.shape[0] == T.shape[1]:  # in place, since a second array as large as X is slow to get
+        for rows in blocks(found.dfbeta):
+            found.dfbeta[rows] = found.dfbeta[rows] @ T.T
+    else:
+        found = replace(found, dfbeta=found.dfbeta @ T.T)
     found = Influence(*(_every_row(fit, values, 0.0) for values in vars(found).values()))
     found.dfbeta[:, ~fit._design.coordinates.T.any(axis=1)] = nan
     return found

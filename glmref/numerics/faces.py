@@ -56,8 +56,8 @@ def leave_face(problem: "Problem", beta: Vector) -> Vector:
     if face.radial is not None:
         # Each group that is freed in vain costs a Newton step, so their number grows by a half.
         group = face.radial[0]
-        moving = np.count_nonzero(np.bincount(group, face.unknown >= 0))
-        lengths = np.bincount(group, (away / problem.spreads) ** 2)[group]
+        moving = int(np.count_nonzero(np.bincount(group, face.unknown >= 0)))
+        lengths = np.bincount(group, (away / problem.spreads) ** 2).astype(float)[group]
         delta = away * _strongest(lengths, HANDFUL + moving // 2)
     elif not face.bend.any():
         # Only the rows give curvature, so each unknown beyond their number costs a Newton step.
