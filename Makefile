@@ -9,7 +9,7 @@ serve: $(VENV)/.extra-site
 	$(BIN)/glmref serve --port $(PORT)
 
 test: $(VENV)/.extra-dev
-	$(BIN)/pytest
+	$(BIN)/pytest -n auto
 
 lint: $(VENV)/.extra-dev
 	$(BIN)/ruff check .
