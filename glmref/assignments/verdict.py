@@ -12,7 +12,7 @@ from glmref.numerics.arrays import Mask, Vector
 
 RELATIVE, ABSOLUTE = 1e-6, 1e-10  # the first is a share of the answer's largest entry
 NOT_FINITE = "Look for 0/0, an overflow, or the logarithm or root of a negative number."
-SHAPES = "A vector has shape (p,), not (p, 1). Note that * works entry by entry, unlike @."
+SHAPES = "That is an axis too many. A vector has shape (p,), and * works entry by entry, unlike @."
 
 
 @dataclass(frozen=True)
@@ -99,7 +99,7 @@ def departure(part: Part, expected: list[Vector], made: Attempt, agreed: int) ->
     place = [f"iterate {agreed + 1}"] if part.length else []
     if right.shape != value.shape:
         finding = f"gave shape {value.shape}{''.join(f' at {at}' for at in place)}"
-        advice = "" if part.discrete or not value.ndim + right.ndim > 1 else SHAPES
+        advice = SHAPES if value.ndim > right.ndim else ""
         if part.discrete and right.ndim:
             advice = "Give True or False for each column, not a list of their numbers."
         return f"{finding}, but shape {right.shape} is expected.", advice

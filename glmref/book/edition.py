@@ -102,14 +102,18 @@ def prepare(book: Book) -> Edition:
     return Edition(cards, pages | problems, notebooks, faults, list(problems), nav)
 
 
+def all_cards(book: Book) -> dict[str, Card]:
+    """Every card, by id. An error names the file whose front matter is at fault."""
+    try:
+        return {name: load(last := path) for name, path in book.cards.items()}
+    except FrontMatterError as error:
+        raise FrontMatterError(f"{book.name(last)}: {error}") from None
+
+
 def notebooks(book: Book) -> dict[str, str]:
     """Each card's notebook, by id. No example is run."""
-    cards = {}
+    cards = all_cards(book)
     for name, path in book.cards.items():
-        try:
-            cards[name] = load(path)
-        except FrontMatterError as error:
-            raise FrontMatterError(f"{book.name(path)}: {error}") from None
         if name not in modules():
             raise FileNotFoundError(f"{book.name(path)} has no module: add {module_path(path)}")
     references = bibliography.entries(book)

@@ -4,10 +4,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from glmref.book import bibliography, course, course_pages, links
-from glmref.book.card import HEADING, Card, FrontMatterError, load
+from glmref.book.card import HEADING
 from glmref.book.check import review
 from glmref.book.compose import compose
 from glmref.book.document import Document
+from glmref.book.edition import all_cards
 from glmref.book.layout import Book
 from glmref.book.notebook import listing
 from glmref.book.outcomes import outcomes
@@ -51,7 +52,7 @@ class _Only(Book):
 
 def select(book: Book, target: str) -> Selection:
     """The pages that a card's id, a week's name or `book` stands for."""
-    cards = _cards(book)
+    cards = all_cards(book)
     weeks = {week.path.stem: week for week in course.weeks(book)}
     if target in cards:
         return Selection(cards[target].title, {"": [cards[target].path]})
@@ -87,7 +88,7 @@ def chapters(book: Book, selection: Selection) -> tuple[list[Chapter], list[str]
     ]
     if faults:
         return [], faults
-    cards, references, weeks = _cards(book), bibliography.entries(book), course.weeks(book)
+    cards, references, weeks = all_cards(book), bibliography.entries(book), course.weeks(book)
     taught = {name: week for week in weeks for name in week.cards}
 
     def chapter(path: Path) -> Chapter:
@@ -109,10 +110,3 @@ def chapters(book: Book, selection: Selection) -> tuple[list[Chapter], list[str]
         return Chapter(parts[path], title, links.site_path(name), page)
 
     return [chapter(path) for path in parts], []
-
-
-def _cards(book: Book) -> dict[str, Card]:
-    try:
-        return {name: load(last := path) for name, path in book.cards.items()}
-    except FrontMatterError as error:
-        raise FrontMatterError(f"{book.name(last)}: {error}") from None

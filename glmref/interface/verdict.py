@@ -44,8 +44,9 @@ def trace(run: Run, layout: Layout) -> Trace:
 
 def not_converged(run: Run, layout: Layout, failure: str, remedy: str) -> NotConverged:
     """The error for a failed run, with its trace."""
+    steps = len(run.losses) - 1
     error = NotConverged(
-        f"{failure}, after {len(run.losses) - 1} iterations and with an optimality residual of "
+        f"{failure}, after {steps} iteration{'s' * (steps != 1)} and with an optimality residual of "
         f"{run.residuals[-1]:.2g}. {remedy}"
     )
     error.trace = trace(run, layout)
