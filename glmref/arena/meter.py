@@ -10,6 +10,7 @@ from weakref import WeakKeyDictionary
 
 from glmref.arena.counting import counted
 from glmref.foundations.likelihood import Problem
+from glmref.numerics.driver import Iterate
 
 OVERRUN = 8  # times its limit that a count may run over, to finish a step
 
@@ -28,6 +29,7 @@ class Meter:
         total: The cost so far.
         legs: For each sequence of iterates, the total at its start and after each step.
         calls: The steps asked for, including a last one that gave no iterate.
+        last: The last iterate.
         expired: Whether `limit` ended the run. It is in seconds from the first work.
     """
 
@@ -35,6 +37,7 @@ class Meter:
         self.limit, self.counts = limit, counts
         self.total, self.calls, self.expired = 0.0, 0, False
         self.legs: list[list[float]] = []
+        self.last: Any = None
         self._deadline: float | None = None
 
     def twin(self, problem: Problem) -> Problem:
@@ -71,6 +74,7 @@ class Meter:
             if step is _END:
                 return
             leg.append(self.total)
+            self.last = step.beta if isinstance(step, Iterate) else step
             yield step
 
     def _read(self, entries: int) -> None:

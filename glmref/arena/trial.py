@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from contextvars import ContextVar, copy_context
+from copy import deepcopy
 from dataclasses import dataclass, replace
 from inspect import Parameter, Signature
 from itertools import islice
@@ -14,7 +15,9 @@ import numpy as np
 
 from glmref.arena.entrants import Entrant
 from glmref.arena.meter import Meter, Overseer
+from glmref.errors import GLMError, InputError
 from glmref.foundations.likelihood import Problem
+from glmref.interface import catalogue
 from glmref.interface.result import Fit
 from glmref.numerics.arrays import Vector
 from glmref.numerics.declaration import Method
@@ -24,10 +27,12 @@ from glmref.numerics.watching import COMPILING, WATCHER
 
 T = TypeVar("T")
 Fitter = Callable[..., Fit]  # `fit`, with the data and the link filled in
+Outcome = Fit | BaseException
 
 REPEATS, ENOUGH = 4, 0.05  # a run is timed again up to so often, until it has had so many seconds
 LONG = 0.2  # seconds beyond which a run of even steps is not worth timing twice
 COUNTING_TIME = 0.5  # the least that a count is allowed
+FAULTS = Exception, SystemExit  # what ends one method's run, but not the comparison
 
 
 @dataclass(frozen=True)
@@ -38,7 +43,7 @@ class Result:
         estimated: Whether there was no time to count the reads of every step.
     """
 
-    outcome: Fit | Exception
+    outcome: Outcome
     trace: Trace | None
     expired: bool
     seconds: Vector
@@ -54,6 +59,7 @@ class Trial:
         # The default recipe is also the yardstick, so it is always let finish.
         self.limit = limit if self.method else inf
         self.penalty = penalty or (self.method.penalty if self.method else None)
+        self._is_card = any(self.method is card for card in catalogue.methods().values())
         self._task: tuple[Problem, Vector, dict[str, Any]] | None = None
 
     def run(self) -> Result:
@@ -85,11 +91,14 @@ class Trial:
         """Whether all its work is that of one generator."""
         return self.method is not None and not self.method.corrects
 
-    def _attempt(self) -> tuple[Fit | Exception, Meter]:
+    def _attempt(self) -> tuple[Outcome, Meter]:
         meter = Meter(self.limit)
         try:
             return self._fit(meter), meter
-        except Exception as error:
+        except FAULTS as error:
+            stepped = self._single and any(leg[1:] for leg in meter.legs)
+            if stepped and isinstance(error, InputError):
+                return GLMError(str(error)), meter  # after a step, it is too late to be a refusal
             return error.with_traceback(None), meter
 
     def _fit(self, meter: Meter) -> Fit:
@@ -114,6 +123,8 @@ class Trial:
         assert self.method is not None
         assert self._task is not None
         problem, start, options = self._task
+        if not self._is_card:  # what it writes into X or y must reach no monitor and no later run
+            problem = deepcopy(problem)
         return meter.follow(_lazily(self.method, meter.twin(problem), start, options))
 
     def _repeat(self, meter: Meter, first: Meter) -> bool:
@@ -124,11 +135,11 @@ class Trial:
             elif self._task:
                 with suppress(Stalled, Diverged):
                     deque(islice(self._steps(meter), first.calls), maxlen=0)
-        except Exception:  # as the first run may have done
+        except FAULTS:  # as the first run may have done
             pass
         return meter.calls == first.calls
 
-    def _quickest(self, first: Meter, outcome: Fit | Exception) -> Meter:
+    def _quickest(self, first: Meter, outcome: Outcome) -> Meter:
         """Imports and compilation fall in one step of one run, so another run is free of them."""
         steps = np.diff(first.legs[0] if self._single and first.legs else [0.0])
         even = len(steps) > 2 and np.max(steps) - np.median(steps) < first.total / 20
@@ -137,11 +148,18 @@ class Trial:
         best, spent = first, 0.0
         for _ in range(REPEATS):
             meter = Meter()
-            if self._repeat(meter, first) and meter.total < best.total:
+            if self._repeat(meter, first) and meter.total < best.total and _agree(meter, first):
                 best = meter
             if (spent := spent + meter.total) > ENOUGH:
                 break
         return best
+
+
+def _agree(repeat: Meter, first: Meter) -> bool:
+    """Whether a repeat ended where the run that is scored did, so that its time is that run's."""
+    if repeat.last is None or first.last is None:
+        return repeat.last is first.last
+    return np.shape(repeat.last) == np.shape(first.last) and np.allclose(repeat.last, first.last)
 
 
 def _signature(method: Method) -> Signature:

@@ -2,7 +2,7 @@
 
 import datetime
 import reprlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from math import nan, prod
 from typing import Any, NamedTuple
 
@@ -41,6 +41,8 @@ def convert(name: str, value: Any) -> Converted:
         return Converted(_dense(name, value), True)
     if frames.is_frame(value) or frames.is_series(value):
         return _from_columns(name, value, columns)
+    if name == "X" and isinstance(value, Mapping):
+        raise InputError("X is a dict. Make a data frame of it, or use glmref.fit_formula.")
     return _from_array(name, value, columns)
 
 

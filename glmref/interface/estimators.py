@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from math import inf
+from math import inf, nan
 from typing import Any, Self
 
 import numpy as np
@@ -63,6 +63,8 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         """Begin a fit: forget the last one, so that a failure leaves no mixture of the two."""
         self.__dict__.pop("fit_", None)
         arrays.require_same_index(X=X, y=y, sample_weight=sample_weight)
+        if frames.is_series(y) or frames.is_frame(y):
+            _require_present(y)
         return np.asarray(validate_data(self, y=y))
 
     def _rows(self, X: Any, reset: bool) -> Any:
@@ -127,7 +129,16 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
             return self.fit_.predict(rows, scale=scale)
 
 
-class GLMRegressor(RegressorMixin, _Estimator):  # type: ignore[misc]
+class _Scored:
+    """Goes before scikit-learn's mixins, whose `score` pairs rows by position."""
+
+    def score(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
+        """R squared for the regressor, and accuracy for the classifier."""
+        arrays.require_same_index(X=X, y=y, sample_weight=sample_weight)
+        return float(super().score(X, y, sample_weight))  # type: ignore[misc]
+
+
+class GLMRegressor(_Scored, RegressorMixin, _Estimator):  # type: ignore[misc]
     """A generalized linear model as a scikit-learn regressor. It needs the `sklearn` extra.
 
     Args:
@@ -162,7 +173,7 @@ class GLMRegressor(RegressorMixin, _Estimator):  # type: ignore[misc]
         return self._predict(X, "mean")
 
 
-class GLMClassifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
+class GLMClassifier(_Scored, ClassifierMixin, _Estimator):  # type: ignore[misc]
     """A binomial model of two classes as a scikit-learn classifier. It needs the `sklearn` extra.
 
     It has the parameters and attributes of `GLMRegressor`, with the binomial family and the logit
@@ -219,6 +230,15 @@ class GLMClassifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
 
     def _publish(self, beta: Vector) -> None:
         self.intercept_, self.coef_ = beta[:1], beta[None, 1:]
+
+
+def _require_present(y: Any) -> None:
+    """Name a missing response or label, of which scikit-learn says only that there is a NaN."""
+    for column in frames.columns(y):
+        values = frames.numeric(column)
+        if values is None:
+            values = np.where(frames.missing(column), nan, 0.0)
+        arrays.require_finite("y", values, None, *arrays.labels_of(column))
 
 
 def _has_constant_column(X: Any, w: Vector | None) -> bool:

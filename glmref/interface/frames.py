@@ -134,6 +134,11 @@ def numeric(column: Any) -> NDArray[Any] | None:
     return np.asarray(column.to_numpy(dtype=float, na_value=np.nan))
 
 
+def missing(column: Any) -> NDArray[np.bool_]:
+    """Which of a column's entries are missing, whatever its dtype."""
+    return np.asarray(column.is_null() if _is(column, "polars", "Series") else column.isna())
+
+
 def entries(column: Any) -> NDArray[Any]:
     """A column's entries with no rounding, which would merge long identifiers."""
     if _is(column, "polars", "Series"):

@@ -1,10 +1,12 @@
 """Linear predictors and means for the fitted rows and for new ones."""
 
+from collections.abc import Callable
 from math import inf
 from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.special import expit, ndtr
 
 from glmref.errors import InputError
 from glmref.foundations.likelihood import Problem
@@ -12,6 +14,14 @@ from glmref.interface import arrays, frames
 from glmref.interface.data import Data
 from glmref.interface.design import Layout
 from glmref.numerics.arrays import Matrix, Vector
+
+# A link's own `mean` finds two derivatives too, which for these costs several times the mean.
+INVERSES: dict[str, Callable[[Vector], Vector]] = {
+    "identity": lambda eta: eta,
+    "logit": expit,
+    "probit": ndtr,
+    "cloglog": lambda eta: -np.expm1(-np.exp(eta)),
+}
 
 
 class Encoder(Protocol):
@@ -31,7 +41,7 @@ def fitted_etas(counted: Vector, beta: Vector, data: Data, design: Layout) -> Ve
         return counted
     eta = np.zeros(len(data.y)) if data.offset is None else data.offset.copy()
     eta[data.counted] = counted
-    eta[~data.counted] += design.complete(data.X) @ beta
+    eta[~data.counted] += _product(data.X, beta, design)
     return eta
 
 
@@ -48,8 +58,10 @@ def new_etas(X: Any, offset: ArrayLike | None, beta: Vector, data: Data, design:
     if rows.shape[1] != p:
         added = ", without the intercept that the fit added" if design.prepended else ""
         raise InputError(f"X has {rows.shape[1]} columns, but the fit was given {p}{added}.")
-    arrays.require_finite("X", rows, None, *arrays.labels_of(X))
-    eta = beta @ design.complete(rows).T
+    eta = _product(rows, beta, design)
+    # A NaN or an infinity in X shows in eta, unless a product skips its zero coefficient.
+    if not (beta.all() and np.isfinite(eta.sum())):
+        arrays.require_finite("X", rows, None, *arrays.labels_of(X))
     if offset is None:
         if data.offset is not None:
             raise InputError("The fit had an offset, so new rows need offset= too, if only zeros.")
@@ -58,6 +70,15 @@ def new_etas(X: Any, offset: ArrayLike | None, beta: Vector, data: Data, design:
     arrays.require_same_index(X=X, offset=offset)
     arrays.require_finite("offset", shift, None, *arrays.labels_of(offset))
     return eta + shift
+
+
+def _product(rows: Matrix, beta: Vector, design: Layout) -> Vector:
+    """X beta, without the copy of X that adding the intercept's column would take."""
+    if not design.prepended:
+        return beta @ rows.T
+    eta = beta[..., 1:] @ rows.T
+    eta += beta[..., :1]
+    return eta
 
 
 def _is_row(series: Any, data: Data) -> bool:
@@ -72,7 +93,10 @@ def _is_row(series: Any, data: Data) -> bool:
 
 def means(eta: Vector, problem: Problem, strict: bool) -> Vector:
     """The means. One that is out of range is an error if `strict`, and otherwise NaN."""
-    low, high = problem.etas
+    (low, high), link = problem.etas, problem.link
+    inverse = INVERSES.get(link.name, lambda eta: link.mean(eta)[0])
+    if low <= eta.min(initial=high) and eta.max(initial=low) <= high:
+        return inverse(eta)
     rounding = 1e-9 * np.abs(eta[np.abs(eta) < inf]).max(initial=0)
     valid = (low - rounding <= eta) & (eta <= high + rounding)
     if strict:
@@ -81,4 +105,4 @@ def means(eta: Vector, problem: Problem, strict: bool) -> Vector:
             'Pass scale="link" for eta itself.'
         )
         arrays.require("eta", eta, valid, rule)
-    return np.where(valid, problem.link.mean(eta.clip(low, high))[0], np.nan)
+    return np.where(valid, inverse(eta.clip(low, high)), np.nan)

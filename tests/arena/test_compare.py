@@ -1,6 +1,7 @@
 """What `compare` reports, against `fit` and against formulas written out here."""
 
 import pickle
+from dataclasses import replace
 from math import isnan
 
 import matplotlib.pyplot as plt
@@ -92,13 +93,23 @@ def test_failures_are_listed_with_their_reasons(logistic):
     def plain(problem, beta):
         return beta
 
-    methods = [broken, wild, meddler, plain, "ols", "gee", ("sgd", {"epochs": -1}), "newton"]
+    def short(problem, beta):
+        yield beta[1:]
+
+    def quitter(problem, beta):
+        yield beta
+        raise SystemExit(3)
+
+    mine = [broken, wild, meddler, plain, short, quitter]
+    methods = [*mine, "ols", "gee", ("sgd", {"epochs": -1}), "newton"]
     before = logistic["X"].copy()
     result = compare(**logistic, methods=methods)
     for name, status, reason in [
         ("broken", "failed", "KeyError: '<b>oops</b>'"),
         ("wild", "failed", "diverged"),
-        ("meddler", "failed", "not the lowest"),
+        ("meddler", "failed", "budget"),
+        ("short", "failed", "an iterate of shape (3,)"),
+        ("quitter", "failed", "SystemExit: 3"),
         ("plain", "refused", "must be a generator"),
         ("ols", "refused", "is for least squares"),
         ("gee", "refused", "needs clusters="),
@@ -112,6 +123,20 @@ def test_failures_are_listed_with_their_reasons(logistic):
     assert "<b>" not in result._repr_html_()
     result.plot("passes").canvas.draw()
     result.plot_agreement("correlation").canvas.draw()
+
+
+def test_a_method_that_overwrites_its_data_cannot_mislead_the_monitor(logistic):
+    def overwriting(problem, beta):
+        problem.y[:] = 1 - problem.y
+        return descend(problem, beta)
+
+    def honest(problem, beta):
+        return descend(replace(problem, y=1 - problem.y), beta)
+
+    result = compare(**logistic, methods=[overwriting, honest], max_iter=20)
+    for column in ("gap", "optimality"):
+        one, other = (getattr(entry.curve, column) for entry in result)
+        assert one == pytest.approx(other)
 
 
 def test_names_stay_text(logistic):

@@ -1,6 +1,7 @@
 """Passes against counts derived by hand, and time against a clock that the test moves."""
 
 from functools import cache
+from itertools import repeat
 from math import isnan
 
 import numpy as np
@@ -147,6 +148,17 @@ def newton_taking(clock, seconds, once=0.0):
             yield (beta := beta + np.linalg.solve(problem.information(beta), problem.score(beta)))
 
     return method
+
+
+def test_a_repeat_that_ends_elsewhere_gives_no_time(logistic, clock):
+    runs = [newton_taking(clock, 0.001)]
+
+    def spent(problem, beta):  # only its first run does the work
+        return runs.pop()(problem, beta) if runs else repeat(beta)
+
+    (entry,) = compare(**logistic, methods=[spent])
+    assert entry.converged
+    assert entry.time == pytest.approx(0.001 * entry.iterations)
 
 
 def test_monitoring_is_not_charged(logistic, clock, monkeypatch):

@@ -180,3 +180,22 @@ def test_without_the_extras_only_a_call_fails_and_it_names_the_extra():
     lines = subprocess.check_output([sys.executable, "-c", WITHOUT_EXTRAS], text=True).splitlines()
     extras = [line.split()[-1] for line in lines]
     assert extras == ['".[sklearn]"', '".[sklearn]"', '".[formula]"']
+
+
+@pytest.mark.parametrize(("model", "y"), [(GLMRegressor(), ETA), (GLMClassifier(), LABELS)])
+def test_a_score_never_pairs_other_labels_by_position(model, y):
+    y, w = pd.Series(y), pd.Series(W)
+    model.fit(FRAME, y)
+    assert model.score(FRAME, y, w) == pytest.approx(model.score(FRAME[::-1], y[::-1], w[::-1]))
+    with pytest.raises(InputError, match="index of y differs"):
+        model.score(FRAME, y[::-1])
+    with pytest.raises(InputError, match="index of sample_weight differs"):
+        model.score(FRAME, y, w[::-1])
+
+
+@pytest.mark.parametrize("series", [pd.Series, pl.Series])
+@pytest.mark.parametrize(("model", "y"), [(GLMRegressor(), ETA), (GLMClassifier(), LABELS)])
+def test_a_missing_response_is_named(model, y, series):
+    values = [None if row == 4 else value for row, value in enumerate(y.tolist())]
+    with pytest.raises(InputError, match=r"y\[4\] \(row 4, column 'outcome'\) is missing"):
+        model.fit(FRAME, series(values).rename("outcome"))

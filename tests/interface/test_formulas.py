@@ -112,6 +112,52 @@ def test_awkward_names():
     assert_allclose(fit.predict(NEW.rename(columns=names)), linear(plain).predict(NEW))
 
 
+@pytest.mark.parametrize("names", [[0, 1, 2], ["1", "x", "x:1"], ["Intercept", "2", "offset(x)"]])
+def test_no_column_is_mistaken_for_a_term(names):
+    data = DATA[["y", "x", "z", "t"]].set_axis(["y", *names], axis=1)
+    design = np.column_stack([np.ones(len(data)), data[names]])
+    for formula, first in [("y ~ .", 0), ("y ~ . - 1", 1)]:
+        fit = linear(formula, data)
+        assert fit.names == ("intercept", *map(str, names))[first:]
+        assert_allclose(fit.beta, np.linalg.lstsq(design[:, first:], data.y)[0])
+    assert len(linear("y ~ .^2", data).beta) == 7
+
+
+def test_a_column_named_like_an_expression_is_another_variable():
+    fit = linear("y ~ `log(x)` + log(x)", DATA.assign(**{"log(x)": DATA.z}))
+    assert_allclose(fit.beta, linear("y ~ z + log(x)").beta)
+
+
+@pytest.mark.parametrize(
+    ("nested", "terms"),  # as R's terms() expands them
+    [
+        ("x %in% a", "x:a"),
+        ("(x + z) %in% (a + b)", "x:a:b + z:a:b"),
+        ("z * x %in% a", "z + x:a + z:x:a"),
+    ],
+)
+def test_nesting_adds_no_term_for_the_outer_factor(nested, terms):
+    fit, expected = linear(f"y ~ {nested}"), linear(f"y ~ {terms}")
+    assert fit.names == expected.names
+    assert_allclose(fit.beta, expected.beta)
+
+
+def test_a_series_that_a_function_reaches_is_paired_by_label():
+    data = DATA.sample(frac=1, random_state=0)
+
+    def rate(x):
+        return x / data.t
+
+    fit = fit_formula("y ~ rate(x)", data, "identity")
+    assert_allclose(fit.beta, np.polyfit(DATA.x / DATA.t, DATA.y, 1)[::-1])
+
+
+def test_an_expression_names_a_row_by_its_label():
+    data = DATA.rename(index="p{}".format).assign(t=lambda d: d.t.where(d.index != "p4", 0))
+    with pytest.raises(InputError, match=r"-inf in row 4 \[index 'p4'\]"):
+        linear("y ~ log(t)", data)
+
+
 def test_the_callers_names_are_used_and_frozen():
     knots, power, unpicklable = [3.0, 6.0], 2, (k for k in ())  # noqa: F841
     fit = fit_formula("y ~ bs(x, knots=knots) + halve(np.abs(z)**power)", DATA, "identity")
@@ -257,6 +303,14 @@ REFUSALS = [
     ("y ~ x * offset(t)", DATA, {}, "a term of its own"),
     ("y ~ x + offset(a)", DATA, {}, "one column of numbers"),
     ("y ~ ns(x, 3)", DATA, {}, "natural spline"),
+    ("y ~ x + (z - 1)", DATA, {}, 'Put "- 1" or "\\+ 0" outside'),
+    ("y ~ (0 + a) * x", DATA, {}, "A number is in parentheses"),
+    ("y ~ I(x > 4 & flag)", DATA, {}, "each comparison in parentheses"),
+    ("flag | x > 4 ~ z", DATA, {}, r"apply & or \| before"),
+    ("y ~ I(!flag)", DATA, {}, "write ~ for !"),
+    ("y ~ I(x.sort_values())", DATA, {}, r"index of I\(x.sort_values\(\)\) differs"),
+    ("y ~ I(x.groupby(a).rolling(2, 1).mean())", DATA, {}, "index of I.* differs"),
+    ("y ~ C(a.sort_values())", pl.DataFrame(R["data"]), {}, "index of C.* differs"),
     ("y ~ 0", DATA, {}, "no coefficient"),
     ("y ~ x +", DATA, {}, "Cannot read"),
     ("y ~ log(x", DATA, {}, "Cannot read"),

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 from glmref.errors import InputError
 from glmref.interface import arrays
 from glmref.interface.formulas.expressions import Expression
+from glmref.interface.formulas.grammar import untagged
 from glmref.interface.formulas.table import Table
 from glmref.interface.formulas.variables import Variable
 from glmref.numerics.arrays import Matrix, Vector
@@ -43,13 +44,13 @@ class Encoding:
     ) -> tuple[Matrix, Vector | None]:
         """The design and the whole offset for the data of the fit."""
         values = {text: variable.learn(table) for text, variable in self._variables.items()}
-        for text, variable in self._variables.items():
+        for variable in self._variables.values():
             if variable.levels is not None and len(variable.levels) < 2:
-                raise InputError(
-                    f"{text} has only the level {variable.levels[0]!r}, but a factor needs two."
-                )
+                text, level = variable.text, variable.levels[0]
+                raise InputError(f"{text} has only the level {level!r}, but a factor needs two.")
         matrix = self._materialize(values, table)
-        self._spec, self.names = matrix.model_spec, list(matrix.model_spec.column_names)
+        self._spec = matrix.model_spec
+        self.names = list(map(untagged, self._spec.column_names))
         if self._spec.terms and not self._spec.terms[0].degree:
             self.names[0] = "intercept"
         self._offsets, self._needs_offset = list(map(Variable, offsets)), offset is not None
@@ -77,7 +78,7 @@ class Encoding:
         if method == "literal":
             return factor
         if factor.expr not in self._variables:
-            expression = Expression(factor.expr, table, scope, bare=method == "lookup")
+            expression = Expression(untagged(factor.expr), table, scope, bare=method == "lookup")
             self._variables[factor.expr] = Variable(expression)
         return Factor(factor.expr, eval_method="lookup")
 
@@ -85,7 +86,7 @@ class Encoding:
         try:
             return self._spec.get_model_matrix(pd.DataFrame(index=range(table.n)), context=values)
         except (ValueError, TypeError, FormulaicError) as error:
-            raise InputError(f"Cannot build the design: {error}") from error
+            raise InputError(f"Cannot build the design: {untagged(str(error))}") from error
 
     def _total(self, parts: list[Any], offset: ArrayLike | None, table: Table) -> Vector | None:
         vectors = []

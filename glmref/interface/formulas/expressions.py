@@ -13,7 +13,7 @@ import numpy as np
 from formulaic.utils.stateful_transforms import stateful_eval
 
 from glmref.errors import InputError, unknown
-from glmref.interface.formulas.syntax import STRING
+from glmref.interface.formulas.syntax import PYTHON, STRING
 from glmref.interface.formulas.table import Table, has_rows
 from glmref.interface.formulas.vocabulary import INSTEAD, VOCABULARY
 
@@ -55,11 +55,13 @@ class Expression:
         """Whether it is a column and nothing more."""
         return self._code in self.columns
 
-    def __call__(self, table: Table | Mapping[str, Any]) -> Any:
+    def __call__(self, table: Table) -> Any:
         """Its value. Transforms learn their state in the first call, and keep it."""
         values = {key: table[name] for key, name in self.columns.items()}
         if self.is_column:
             return values[self._code]
+        # With their own labels, the columns align rightly with any series that the code reaches.
+        values = {key: table.labelled(column) for key, column in values.items()}
         for key, value in self._others.items():
             values[key] = value.load() if isinstance(value, Imported) else value
         try:
@@ -71,6 +73,10 @@ class Expression:
 def _count(value: Any) -> Any:
     """Booleans as 0 and 1, for arithmetic: numpy takes their sum to mean "or"."""
     return value.astype(float) if getattr(value, "dtype", None) == np.bool_ else value
+
+
+def _is_logical(node: ast.expr) -> bool:
+    return isinstance(node, ast.BinOp) and isinstance(node.op, ast.BitAnd | ast.BitOr)
 
 
 class _Binder(ast.NodeTransformer):
@@ -93,7 +99,7 @@ class _Binder(ast.NodeTransformer):
             tree = ast.parse(re.sub(rf"({STRING})|`([^`]*)`", unquote, text), mode="eval").body
         except SyntaxError:
             raise InputError(
-                f"Cannot read {text!r} as Python. Put an awkward name between backticks."
+                f"Cannot read {text!r}. Put an awkward name between backticks. {PYTHON}"
             ) from None
         for node in ast.walk(tree):
             if isinstance(node, ast.arg):
@@ -129,9 +135,17 @@ class _Binder(ast.NodeTransformer):
 
     def visit_BinOp(self, node: ast.BinOp) -> ast.AST:
         self.generic_visit(node)
-        if not isinstance(node.op, ast.BitAnd | ast.BitOr):
+        if not _is_logical(node):
             node.left, node.right = self._counted(node.left), self._counted(node.right)
         return node
+
+    def visit_Compare(self, node: ast.Compare) -> ast.AST:
+        if any(map(_is_logical, [node.left, *node.comparators])):
+            raise InputError(
+                f"In {self.owner.text}, Python would apply & or | before the comparison, unlike R. "
+                "Put each comparison in parentheses, as in (x > 0) & (z > 0)."
+            )
+        return self.generic_visit(node)
 
     def visit_UnaryOp(self, node: ast.UnaryOp) -> ast.AST:
         self.generic_visit(node)

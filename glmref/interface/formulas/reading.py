@@ -8,7 +8,7 @@ import numpy as np
 from glmref.errors import InputError
 from glmref.interface import choices
 from glmref.interface.choices import LinkChoice
-from glmref.interface.formulas import syntax
+from glmref.interface.formulas import grammar, syntax
 from glmref.interface.formulas.encoding import Encoding
 from glmref.interface.formulas.expressions import Expression
 from glmref.interface.formulas.table import Table
@@ -34,7 +34,7 @@ def read_formula(
         Expression(name, table, scope, bare=True)
     if not terms:
         raise InputError(f"The formula {formula!r} leaves no coefficient to estimate.")
-    if any(factor.expr == left for term in terms for factor in term):
+    if any(grammar.untagged(factor.expr) == left for term in terms for factor in term):
         raise InputError(f"The response, {left}, is on the right side of the formula too.")
 
     arguments = dict(config)

@@ -2,19 +2,19 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any, NamedTuple
 
-from formulaic import Formula
 from formulaic.errors import FormulaicError
-from formulaic.parser import DefaultFormulaParser
 
 from glmref.errors import InputError
+from glmref.interface.formulas import grammar
 
 STRING = r""""[^"]*"|'[^']*'"""
 QUOTED = rf"{STRING}|`[^`]*`"
 OFFSET = "offset("
 FORM = 'A formula has the form "response ~ terms".'
-DOT = "__formulaic_variables_available__"
+PYTHON = "An expression is in Python: write ~ for !, % for %%, and g.isin([...]) for %in%."
 
 
 class Right(NamedTuple):
@@ -46,11 +46,12 @@ def sides(formula: object) -> tuple[str, str]:
 def parse(right: str, dot: Sequence[str]) -> Right:
     """Expand the right side, in which a dot stands for these columns."""
     try:
-        tokens = list(DefaultFormulaParser().get_tokens(right))
+        tokens = grammar.tokens(right)
         operators = "".join(token.token for token in tokens if token.kind is token.Kind.OPERATOR)
-        parsed: Any = [] if set(operators) & set("|~") else Formula(right, _context={DOT: dot})
+        terms = [] if set(operators) & set("|~") else grammar.expand(right, dot)
     except (FormulaicError, SyntaxError, TypeError, ValueError) as error:
         reason = re.sub(r"\x1b\[[0-9;]*m", "", str(error))
+        reason = PYTHON if isinstance(error, SyntaxError) else grammar.untagged(reason)
         raise InputError(
             f"Cannot read {right!r}. Arithmetic goes inside I(...), and an awkward name between "
             f"backticks. {reason}"
@@ -62,7 +63,7 @@ def parse(right: str, dot: Sequence[str]) -> Right:
             f'{right!r} has a "|", but there are no random effects and no models in several parts. '
             'For correlated rows, pass method="gee" and clusters=.'
         )
-    terms = [list(term.factors) for term in parsed]
+    _require_bare_intercept(tokens)
     offsets = [term[0].expr for term in terms if len(term) == 1 and _is_offset(term[0])]
     terms = [term for term in terms if not (len(term) == 1 and _is_offset(term[0]))]
     written = [token.token for token in tokens if token.token.startswith(OFFSET)]
@@ -73,6 +74,19 @@ def parse(right: str, dot: Sequence[str]) -> Right:
         )
     mentioned = [token.token for token in tokens if token.kind is token.Kind.NAME]
     return Right(terms, [offset.removeprefix("offset") for offset in offsets], mentioned)
+
+
+def _require_bare_intercept(tokens: list[Any]) -> None:
+    """In parentheses, R and formulaic give a 0 or a 1 different meanings."""
+    depth = 0
+    for before, token in pairwise(tokens):
+        if token.kind is token.Kind.CONTEXT:
+            depth += 1 if token.token in "([" else -1
+        elif depth and token.kind is token.Kind.VALUE and before.token != "**":
+            raise InputError(
+                'A number is in parentheses, among terms. Put "- 1" or "+ 0" outside them, and '
+                "arithmetic inside I(...)."
+            )
 
 
 def _is_offset(factor: Any) -> bool:

@@ -48,6 +48,15 @@ class Table:
             self.add(name, self.raw(name))
         return self._read[name]
 
+    @property
+    def index(self) -> Any:
+        """The rows' labels, which count from 0 if the data came with none."""
+        return next((values.index for values in self._labelled.values()), pd.RangeIndex(self.n))
+
+    def labelled(self, column: Any) -> Any:
+        """A column, with the rows' labels if it is a series."""
+        return column.set_axis(self.index) if isinstance(column, pd.Series) else column
+
     def add(self, name: str, values: Any) -> None:
         """Treat these values as a column."""
         self._read[name] = tidy(f"Column {name!r}", self.aligned(name, values))
@@ -74,6 +83,16 @@ class Table:
             arrays.require_same_index(**self._labelled, **{name: values})
             self._labelled = self._labelled or {f"column {name}": values}
         return values
+
+    def computed(self, name: str, values: Any) -> Any:
+        """An expression's values, as `tidy` gives them, unless it has put the rows out of order."""
+        self.require_rows(name, values)
+        if (index := frames.index_of(values)) is not None and not index.equals(self.index):
+            raise InputError(
+                f"The index of {name} differs from that of the data. Put its rows in the data's "
+                "order, or write I((...).to_numpy()) to pair them by position."
+            )
+        return tidy(name, values)
 
 
 def has_rows(value: Any) -> bool:

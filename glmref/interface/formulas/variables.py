@@ -10,7 +10,7 @@ from formulaic.transforms import C
 
 from glmref.errors import InputError
 from glmref.interface.formulas.expressions import Expression
-from glmref.interface.formulas.table import Table, tidy
+from glmref.interface.formulas.table import Table
 from glmref.interface.formulas.vocabulary import Marked
 from glmref.numerics.arrays import Matrix
 
@@ -66,22 +66,18 @@ class Variable:
                 raise InputError(f"{self.text} is not supported. Mark a factor with C(...).")
             inner = value.__wrapped__
             for column in inner.values() if isinstance(inner, dict) else [inner]:
-                self._checked(column, table)
+                table.computed(self.text, column)
             return value
         if isinstance(value, Marked):
-            if np.ndim(values := self._checked(value.values, table)) != 1:
+            if np.ndim(values := table.computed(self.text, value.values)) != 1:
                 raise InputError(f"{self.text} has several columns, but a factor has one.")
             return Marked(values, value.contrasts, value.levels)
         if not self.expression.is_column:
-            value = self._checked(value, table)
+            value = table.computed(self.text, value)
         if value.dtype.kind in "fiu" and self.levels is None:
             return np.asarray(value, dtype=float)
         self._require_factor(value, table)
         return Marked(value)
-
-    def _checked(self, values: Any, table: Table) -> Any:
-        table.require_rows(self.text, values)
-        return tidy(self.text, values)
 
     def _require_factor(self, values: Any, table: Table) -> None:
         """Refuse what is not numbers, and yet was hardly meant as a factor."""
@@ -111,7 +107,7 @@ class Variable:
         whole = self._numbers(value)
         for row in {int(whole[:, 0].argmin()), int(whole[:, 0].argmax())}:
             names = self.expression.columns.values()
-            alone = Table({name: table[name].take([row, row], axis=0) for name in names})
+            alone = Table({n: table.labelled(table[n]).take([row, row], axis=0) for n in names})
             try:
                 again = self._numbers(self._evaluate(alone))
             except InputError:
