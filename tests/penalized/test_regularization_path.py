@@ -69,18 +69,18 @@ def batches(monkeypatch):
     return seen
 
 
+@pytest.mark.parametrize("method", [None, "active-set"])  # the default may be LARS
 @pytest.mark.parametrize("name", GLMNET)
-def test_paths_and_single_fits_agree_with_glmnet(name):
+def test_paths_and_single_fits_agree_with_glmnet(name, method):
     stored, model = GLMNET[name], stored_model(name)
-    path = glmref.path(**model)
+    path = glmref.path(**model, method=method)
     betas = np.zeros((10, path.betas.shape[1]))
     betas[stored["row"], stored["column"]] = stored["coef"]
     assert path.lams[::11] == pytest.approx(stored["lams"], rel=1e-8)
     assert path.deviances[::11] == pytest.approx(stored["deviances"], rel=1e-6)
     assert path.betas[::11] == pytest.approx(betas, rel=1e-5, abs=1e-6)
-    for method in (None, "active-set"):
-        fit = glmref.fit(**model, lam=stored["lams"][7], method=method)
-        assert fit.beta == pytest.approx(betas[7], rel=1e-5, abs=1e-6)
+    fit = glmref.fit(**model, lam=stored["lams"][7], method=method)
+    assert fit.beta == pytest.approx(betas[7], rel=1e-5, abs=1e-6)
 
 
 def test_the_line_through_two_solutions_and_the_slope_of_a_pull():
@@ -174,8 +174,9 @@ def test_screening_by_entry_levels_changes_nothing(penalty, batches):
     assert screened == pytest.approx(whole, abs=1e-7)
 
 
-def test_repeated_lambdas_get_the_same_solution():
-    path = glmref.path(*paper(), "identity", lams=[6, 6, 4, 4, 4], standardize=False)
+@pytest.mark.parametrize("method", [None, "active-set"])
+def test_repeated_lambdas_get_the_same_solution(method):
+    path = glmref.path(*paper(), "identity", lams=[6, 6, 4, 4, 4], standardize=False, method=method)
     assert path.betas[:, 0] == pytest.approx([4, 4, 8, 8, 8])
 
 
