@@ -6,7 +6,7 @@ import numpy as np
 
 from glmref.classical.barrier import TOUCHING, Walls
 from glmref.foundations.likelihood import Problem
-from glmref.numerics.arrays import Matrix, Rows, Vector
+from glmref.numerics.arrays import Mask, Matrix, Rows, Vector
 from glmref.numerics.linear import cholesky, gram, is_broad
 from glmref.numerics.residual import backward_error, factored_error
 
@@ -20,16 +20,26 @@ def touching(walls: Walls, eta: Vector) -> tuple[Rows, Rows]:
     return sides, rows
 
 
+def _at_an_end(problem: Problem) -> Mask:
+    """The rows whose residual can vanish as beta runs off to infinity."""
+    return (problem.y <= problem.means[0]) | (problem.y >= problem.means[1])
+
+
+def _fading(problem: Problem, beta: Vector, sizes: Vector) -> bool:
+    """Whether such a row has lost half its size, so that its old one would flatter the score."""
+    return bool((_at_an_end(problem) & (2 * problem.row_sizes(beta) < sizes)).any())
+
+
 class Judge:
     """The optimality residual of one problem.
 
     It is the relative change to the residuals that would make beta an exact optimum. Separated
     data keep it near 1 or above however far beta runs, so a small value also proves that an
-    estimate exists.
+    estimate exists. If `rough` is set, values above `SETTLED` may be only estimates.
     """
 
     def __init__(self, problem: Problem) -> None:
-        self.problem = problem
+        self.problem, self.rough = problem, False
         self.walls = Walls(problem) if problem.etas != (-inf, inf) else None
         self._single_peak = problem.family.concave(problem.link) and not self.walled
         self._old: tuple[Vector, Matrix | None] | None = None
@@ -39,6 +49,15 @@ class Judge:
     def walled(self) -> bool:
         """Whether the optimum could lie on the edge of the mean's range."""
         return self.walls is not None and bool(self.walls.exposed.any())
+
+    @property
+    def conclusive(self) -> float:
+        """A residual below this rules out separation. Sampled rows bear the whole adjustment."""
+        problem = self.problem
+        if problem.sample is None or not _at_an_end(problem).any():
+            return 0.5
+        rows, sample = problem.sample
+        return 0.5 * float((problem.w[rows] / sample.w).min())
 
     def interior(self, beta: Vector) -> float:
         """The residual for an optimum at which the score is zero."""
@@ -55,7 +74,7 @@ class Judge:
 
         Sizes from near the peak serve near it. Those from far away can only say "still far".
         """
-        if self._old is not None:
+        if self._old and (not _fading(rows, beta, self._old[0]) if self._settled else self.rough):
             residual = factored_error(rows.X, U, *self._old)
             if residual < inf and (residual < SETTLED) == self._settled:
                 return residual

@@ -70,6 +70,7 @@ class Search:
     def recommended(self, start: Vector | None = None) -> Run:
         """Run the recipe: once if the likelihood is concave, and otherwise from many starts."""
         problem = self.problem
+        self.judge.rough = self.max_iter is None  # for then only the last residual matters
         with working(problem):
             warm = subsample_start(problem) if start is None else None
             if start is None:
@@ -128,7 +129,8 @@ class Search:
             budget = self.max_iter
         elif method is None or (method.minimizes and not method.survives_separation):
             steps = self._unless_separated(steps)
-        return drive(steps, start, loss, residual, self.tol, budget)
+        tol = self.tol if self.tol <= TOL else min(self.tol, self.judge.conclusive)
+        return drive(steps, start, loss, residual, tol, budget)
 
     def _unless_separated(self, steps: Iterator[Any]) -> Iterator[Any]:
         yield from islice(steps, SUSPICIOUS)
@@ -142,7 +144,7 @@ class Search:
 
     def has_optimum_near(self, run: Run) -> bool:
         """Whether an inexact run, or a few exact steps from it, shows that an estimate exists."""
-        if Judge(self.problem).residual(run.beta) < 0.5:  # a fresh residual below 1 is a proof
+        if run.residuals[-1] < self.judge.conclusive:
             return True
         rough = Search(self.problem, LOOSEST, max_iter=10)
         return rough._follow(run.beta).ending == "converged"

@@ -46,8 +46,8 @@ def not_converged(run: Run, layout: Layout, failure: str, remedy: str) -> NotCon
     """The error for a failed run, with its trace."""
     steps = len(run.losses) - 1
     error = NotConverged(
-        f"{failure}, after {steps} iteration{'s' * (steps != 1)} and with an optimality residual of "
-        f"{run.residuals[-1]:.2g}. {remedy}"
+        f"{failure}, after {steps} iteration{'s' * (steps != 1)} and with an optimality "
+        f"residual of {run.residuals[-1]:.2g}. {remedy}"
     )
     error.trace = trace(run, layout)
     return error

@@ -208,3 +208,16 @@ def test_two_columns_that_differ_in_one_row_separate_it(link, n, top):
     np.testing.assert_allclose(error.value.direction, [0, 1, -1], atol=1e-6)
     both = glmref.fit(np.column_stack([x, x + (np.arange(n) < 2)]), y, link, intercept=True)
     assert both.mu[:2].sum() == pytest.approx(1, abs=0.01)
+
+
+@pytest.mark.parametrize(
+    "config", [{}, {"method": "newton"}, {"tol": 0.01}, {"method": "sgd", "epochs": 1}]
+)
+def test_a_sampled_row_with_a_huge_exposure_does_not_hide_separation(config):
+    n = 200_000
+    group = 1.0 * (np.arange(n) < n // 10)
+    X, y = np.c_[np.ones(n), group], np.random.default_rng(0).poisson(2, n) * (1 - group)
+    offset = np.zeros(n)
+    offset[glmref.problem(X, y, "log").sample[0][3]] = 10
+    with pytest.raises(glmref.NoFiniteEstimate, match="x1 -> -inf"):
+        glmref.fit(X, y, "log", offset=offset, **config)
