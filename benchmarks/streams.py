@@ -1,4 +1,4 @@
-"""One epoch of SGD against scikit-learn, the memory of a stream, and the debiased lasso."""
+"""One epoch of SGD against scikit-learn, what a stream costs, and the debiased lasso."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -10,6 +10,7 @@ import glmref
 from benchmarks.growth import peak
 from benchmarks.timing import ms, race, table, timed
 from benchmarks.workloads import simulate
+from glmref.interface import catalogue
 from glmref.numerics.arrays import Matrix, Vector
 
 
@@ -28,24 +29,34 @@ def epochs() -> str:
         model = SGDClassifier("log_loss", penalty=None, fit_intercept=False, **once, **steps)
         return model.fit(X, y).coef_[0]
 
-    def ours(shuffle: bool, size: int | None) -> Vector:
-        call = (
-            partial(glmref.fit, X, y, epochs=1) if shuffle else partial(glmref.fit_stream, [(X, y)])
-        )
-        return call("logit", method="sgd", batch_size=size).beta
+    def ours(shuffle: bool) -> Vector:
+        if shuffle:
+            return glmref.fit(X, y, "logit", method="sgd", epochs=1).beta
+        return glmref.fit_stream([(X, y)], "logit", method="sgd").beta
 
     rows = []
     for label, shuffle in (("`fit_stream`", False), ("`fit`", True)):
         best = min((partial(peer, shuffle, rate) for rate in (0.03, 0.1, 0.3, 1, 3)), key=gap)
-        sizes = [partial(ours, shuffle, 2**k) for k in range(13, 5, -1)]
-        default, theirs = partial(ours, shuffle, None), gap(best)
-        matched = next((task for task in sizes if gap(task) <= theirs), default)
-        t = race({"default": default, "peer": best, "matched": matched})
-        ratios = [f"{t['peer'] / t[name]:.1f}" for name in ("default", "matched")]
-        times = [ms(t["default"]), f"{gap(default):.0e}", ms(t["peer"]), f"{theirs:.0e}"]
-        rows.append([label, *times, *ratios, "2"])
-    header = ["One epoch", "glmref", "Gap", "scikit-learn", "Gap", "Speed-up", "Matched", "Goal"]
-    return table(header, rows)
+        entries: dict[str, Callable[[], Vector]] = {"ours": partial(ours, shuffle), "peer": best}
+        t = race(dict(entries))
+        cells = [cell for name in entries for cell in (ms(t[name]), f"{gap(entries[name]):.1e}")]
+        rows.append([label, *cells, f"{t['peer'] / t['ours']:.1f}", "2"])
+    return table(["One epoch", "glmref", "Gap", "scikit-learn", "Gap", "Speed-up", "Goal"], rows)
+
+
+def methods() -> str:
+    """One pass of each method that reads a stream, in batches of 10,000 rows."""
+    streams = {}
+    for n, p in ((1000, 10), (50_000, 50), (200_000, 50), (50_000, 200)):
+        work = simulate("logit", n, p)
+        runs = (slice(first, first + 10_000) for first in range(0, n, 10_000))
+        streams[f"{n:,} x {p}"] = [(work.X[rows], work.y[rows]) for rows in runs]
+    lines = []
+    for card in (card for card, method in catalogue.methods().items() if method.learner):
+        read = partial(glmref.fit_stream, link="logit", method=card)
+        t = race({shape: partial(read, stream) for shape, stream in streams.items()}, rounds=2)
+        lines.append([f"`{card}`", *map(ms, t.values())])
+    return table(["`fit_stream`", *streams], lines)
 
 
 def batches(rows: int) -> Iterator[tuple[Matrix, Vector]]:
@@ -91,5 +102,5 @@ def debiasing() -> str:
 
 
 def measure() -> str:
-    """The three tables."""
-    return "\n\n".join([epochs(), memory(), debiasing()])
+    """The four tables."""
+    return "\n\n".join([epochs(), methods(), memory(), debiasing()])

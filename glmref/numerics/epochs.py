@@ -12,12 +12,14 @@ from glmref.numerics.counting import whole
 from glmref.numerics.driver import Diverged
 from glmref.numerics.mini_batch import default_size
 from glmref.numerics.rule import Rule
+from glmref.numerics.schedule import SETTLING, Preconditioned, preconditions
 
 if TYPE_CHECKING:
     from glmref.foundations.likelihood import Problem
 
 STEPS = 3000  # the fewest that the default number of epochs takes
 EPOCHS = 10  # and the fewest epochs
+BRIEF = 3  # epochs; over many more, a rate that falls to zero serves rare columns better
 
 
 def shuffled(n: int, size: int, draw: np.random.Generator | None) -> list[Rows]:
@@ -42,7 +44,7 @@ def passes(
     seed: int = 0,
     **options: Any,
 ) -> Iterator[Vector]:
-    """The estimate after each pass over the rows. The default rate falls steadily to zero."""
+    """The estimate after each pass over the rows. A plain default rate falls steadily to zero."""
     rule, n = kind(beta.copy(), problem.penalty, **options), len(problem.y)
     gatherable, latest = by_rows(problem), beta
     turns = np.arange(n)
@@ -53,10 +55,15 @@ def passes(
     size = rule.batch_size or default_size(n)
     each, draw = ceil(n / size), np.random.default_rng(seed) if shuffle else None
     count = max(EPOCHS, ceil(STEPS / each)) if epochs is None else whole("epochs", epochs, 100_000)
+    brief = count <= BRIEF and n >= 2 * SETTLING
+    schedule = Preconditioned(rule) if brief and preconditions(rule, problem) else None
     for epoch in range(1, count + 1):
-        for rows in shuffled(n, size, draw):
-            taper = (1 - rule.t / (count * each)) ** rule.fall(endless=False)
-            rule.take(gatherable, turns[rows], problem.total / n, taper)
+        if schedule:
+            schedule.sweep(gatherable, turns[shuffled(n, n, draw)[0]])
+        else:
+            for rows in shuffled(n, size, draw):
+                taper = (1 - rule.t / (count * each)) ** rule.fall(endless=False)
+                rule.take(gatherable, turns[rows], problem.total / n, taper)
         # Noise may leave some row without a valid mean, which safe steps go on to mend.
         mends = rule.step is None or rule.stable
         if not mends or epoch == count or problem.loss(rule.estimate()) < inf:

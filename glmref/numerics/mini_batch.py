@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from glmref.numerics.arrays import Rows, Vector
+from glmref.numerics.arrays import Matrix, Rows, Vector
+from glmref.numerics.driver import Diverged
 
 if TYPE_CHECKING:
     from glmref.foundations.families import Terms
@@ -20,10 +21,22 @@ def default_size(n: int) -> int:
     return min(ceil(sqrt(n)), LARGEST)
 
 
+def screen(values: Matrix) -> None:
+    """Stop at NaN or infinity, which comes from the rows if it does not come from the steps."""
+    if not np.isfinite(values).all():
+        raise Diverged
+
+
+def smoothed(known: float, seen: float, kept: float = 0.75) -> float:
+    """A geometric average of curvatures, which one wild row cannot spoil. Zero means unknown."""
+    return float((known or seen) ** kept * (seen or known) ** (1 - kept))
+
+
 class MiniBatch:
     """Some rows of a problem, evaluated at the current beta.
 
     Attributes:
+        family: Their family.
         X: Their covariates.
         share: Each row's weight in the average. The shares sum to 1 in expectation.
         eta: Their linear predictors.
@@ -31,21 +44,40 @@ class MiniBatch:
         u: Their unweighted scores q r.
         t: The number of this step, counting from 1.
         rate: The learning rate tau_t.
+        direction: The gradient divided by a preconditioner, if the step has one.
+        forgetting: What multiplies the `recency` of an average at this step.
+        emphasis: What multiplies this step's weight in an average, for each coefficient.
     """
 
     t: int
     rate: float
+    direction: Vector | None = None
+    forgetting: float = 1.0
+    emphasis: Vector | float = 1.0
 
     def __init__(self, problem: "Problem", rows: Rows | slice, beta: Vector, unit: float) -> None:
         """`unit` is the average weight of a row."""
-        self._model = copy(problem)
-        self.X, self._model.y = problem.X[rows], problem.y[rows]
+        self._model, self.family = copy(problem), problem.family
+        self.X = problem.X[rows] if isinstance(rows, slice) else problem.X.take(rows, axis=0)
+        self._model.y = problem.y[rows]
         self.share = problem.w[rows] / (unit * len(self.X))
         self.eta: Vector = self.X @ beta
         if problem.offset is not None:
             self.eta += problem.offset[rows]
         self.terms = self.evaluate(self.eta)
         self.u: Vector = self.terms.q * self.terms.r
+        self._bends: Vector | None = None
+
+    def head(self, count: int) -> "MiniBatch":
+        """Its first rows, as a mini-batch of their own."""
+        if count >= len(self.X):
+            return self
+        part = copy(self)
+        part._bends, part._model = None, copy(self._model)
+        part.X, part._model.y, part.u = self.X[:count], self._model.y[:count], self.u[:count]
+        part.terms = type(self.terms)(*(term[:count] for term in self.terms))
+        part.eta, part.share = self.eta[:count], self.share[:count] * (len(self.X) / count)
+        return part
 
     def evaluate(self, eta: Vector) -> "Terms":
         """The terms of these rows at other linear predictors."""
@@ -61,9 +93,11 @@ class MiniBatch:
 
     def bends(self) -> Vector:
         """Each row's curvature: at least W, the observed, and the mean up to an exact fit."""
-        _, _, r, _, q_dot, W, _ = self.terms
-        bends = np.fmax(W + np.abs(r * q_dot), np.abs(self.u / self.gaps()))
-        return np.where(bends + self.terms.d < inf, bends, 0.0)
+        if self._bends is None:
+            _, _, r, _, q_dot, W, _ = self.terms
+            bends = np.fmax(W + np.abs(r * q_dot), np.abs(self.u / self.gaps()))
+            self._bends = np.where(bends + self.terms.d < inf, bends, 0.0)
+        return self._bends
 
     def curvature(self) -> float:
         """The largest eigenvalue of the Hessian that those give, by three power iterations."""
@@ -81,14 +115,16 @@ class MiniBatch:
         return float(self._model.y.min(initial=inf, where=self._model.y > 0))
 
     def floor(self, event: float) -> float:
-        """The curvature that one row would bring if its mean were half of `event`.
+        """The curvature that one row would bring if its mean were half of `event`, or of 1.
 
         It counts the rows that no eta fits exactly. They grow ever flatter as they are fitted, so
         a mini-batch that misses a rare event suggests a rate at which the next one is ruinous.
         """
         if not (edge := np.isinf(self.gaps())).any():
             return 0.0
-        W = self.evaluate(self._model.link.g(np.full(len(edge), event / 2))).W
+        W = self.evaluate(
+            self._model.link.g(np.full(len(edge), event / 2 if event < inf else 0.5))
+        ).W
         return float(np.mean(edge * self.share * W * np.einsum("ij,ij->i", self.X, self.X)))
 
     def restrain(self, reach: Vector) -> None:

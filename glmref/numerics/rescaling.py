@@ -10,7 +10,8 @@ import numpy as np
 
 from glmref.numerics.arrays import Matrix, Vector
 from glmref.numerics.driver import Iterate
-from glmref.numerics.stream import OPENING, Learner, joined
+from glmref.numerics.mini_batch import screen
+from glmref.numerics.stream import OPENING, Learner, joined, screens
 
 if TYPE_CHECKING:
     from glmref.foundations.likelihood import Problem
@@ -40,24 +41,38 @@ class Rescaled:
     waiting: "Problem | None" = None
     units: tuple[Vector, Vector] | None = None
 
+    @property
+    def screens(self) -> bool:
+        """Whether it fails by itself on any entry of X that is not finite."""
+        return screens(self.inner)
+
     def absorbed(self, batch: "Problem") -> Self:
         if self.units is not None:
             return self._fed(batch, self.units)
         rows = joined(self.waiting, batch)
         if len(rows.y) < OPENING:
+            screen(rows.X)
             return replace(self, waiting=rows.rows(np.arange(len(rows.y))))
         return self._opened(rows)
 
     def glance(self) -> Vector:
-        return self.finish().beta
+        last = self._flushed()
+        return last._to_user(last.inner.glance())
 
     def finish(self) -> Iterate:
-        last = self if self.waiting is None else self._opened(self.waiting)
-        assert last.units is not None
-        (centre, scale), (working, extra) = last.units, last.inner.finish()
+        last = self._flushed()
+        working, extra = last.inner.finish()
+        return Iterate(last._to_user(working), extra)
+
+    def _flushed(self) -> Self:
+        return self if self.waiting is None else self._opened(self.waiting)
+
+    def _to_user(self, working: Vector) -> Vector:
+        assert self.units is not None
+        centre, scale = self.units
         beta = working / scale
         beta[0] -= beta @ centre
-        return Iterate(beta, extra)
+        return beta
 
     def _opened(self, rows: "Problem") -> Self:
         return self._fed(rows, centre_and_scale(rows.X[:OPENING], self.intercept))
@@ -65,5 +80,6 @@ class Rescaled:
     def _fed(self, rows: "Problem", units: tuple[Vector, Vector]) -> Self:
         centre, scale = units
         if centre.any() or (scale != 1).any():
-            rows = replace(rows, X=(rows.X - centre) / scale)
+            rows = replace(rows, X=rows.X - centre)
+            rows.X /= scale
         return replace(self, inner=self.inner.absorbed(rows), waiting=None, units=units)

@@ -9,7 +9,7 @@ import numpy as np
 from glmref.numerics.arrays import Rows, Vector
 from glmref.numerics.counting import whole
 from glmref.numerics.driver import Diverged
-from glmref.numerics.mini_batch import MiniBatch
+from glmref.numerics.mini_batch import MiniBatch, screen, smoothed
 from glmref.numerics.penalty_base import constant
 from glmref.numerics.penalty_term import Term
 
@@ -65,20 +65,29 @@ class Rule:
         """The power to which the taper is raised: in a stream if `endless`, or else in a fit."""
         return 1
 
+    def may_precondition(self) -> bool:
+        """Whether its step follows `batch.direction`, and it wants that to be set."""
+        return False
+
+    def batch(self, problem: "Problem", rows: Rows | slice, unit: float) -> MiniBatch:
+        """The next step's rows, whose weights average `unit` in the long run."""
+        batch = MiniBatch(problem, rows, self.beta, unit)
+        screen(batch.eta)
+        batch.t = self.t = self.t + 1
+        return batch
+
     def pace(self, batch: MiniBatch, taper: float) -> None:
         """Set the default learning rate, as a falling share `taper` of the longest safe step."""
         if self.t <= 32 or not self.t % 8 or not self.curvature:
             self.event = min(self.event, batch.smallest_event())
-            seen = max(batch.curvature(), batch.floor(self.event if self.event < inf else 1))
-            known = self.curvature or seen  # a geometric average, which one wild row cannot spoil
-            self.curvature = known**0.75 * (seen or known) ** 0.25
+            seen = max(batch.curvature(), batch.floor(self.event))
+            self.curvature = smoothed(self.curvature, seen)
         batch.rate = taper / self.curvature if self.curvature else 0.0
         batch.restrain(batch.rate * batch.share * np.einsum("ij,ij->i", batch.X, batch.X))
 
     def take(self, problem: "Problem", rows: Rows | slice, unit: float, taper: float) -> None:
-        """Take one step on these rows, whose weights average `unit` in the long run."""
-        batch = MiniBatch(problem, rows, self.beta, unit)
-        batch.t = self.t = self.t + 1
+        """Take one step on these rows."""
+        batch = self.batch(problem, rows, unit)
         if self.step is None:
             self.pace(batch, taper)
         else:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from copy import copy, deepcopy
-from functools import partial
+from functools import partial, reduce
 from typing import TYPE_CHECKING, Any, Protocol, Self
 
 import numpy as np
@@ -10,9 +10,10 @@ import numpy as np
 from glmref.errors import NotConverged
 from glmref.numerics.arrays import Vector
 from glmref.numerics.driver import REMEDY, Diverged, Iterate
-from glmref.numerics.mini_batch import LARGEST, default_size
+from glmref.numerics.mini_batch import screen
 from glmref.numerics.penalty_term import Term
 from glmref.numerics.rule import Rule
+from glmref.numerics.schedule import Preconditioned, Schedule, preconditions
 
 if TYPE_CHECKING:
     from glmref.foundations.likelihood import Problem
@@ -43,46 +44,70 @@ class Learner(Protocol):
         """
 
 
+def screens(learner: Learner) -> bool:
+    """Whether it fails by itself on any entry of X that is not finite, which saves a pass."""
+    return bool(getattr(learner, "screens", False))
+
+
 class Stream:
     """A rule fed from a stream. Rows wait to fill a mini-batch, so batches may have any size."""
+
+    screens = True  # each row is seen in the opening, in a step's eta, or as it waits
 
     def __init__(
         self, kind: type[Rule], begin: Callable[["Problem"], Vector], penalty: Term, **options: Any
     ) -> None:
-        self.rule, self.begin = kind(np.zeros(len(penalty.lams)), penalty, **options), begin
+        self.schedule = Schedule(kind(np.zeros(len(penalty.lams)), penalty, **options))
+        self.begin = begin
         self.make: Callable[[Vector], Rule] = partial(kind, penalty=penalty, **options)
         self.start: Vector | None = None
-        self.waiting: Problem | None = None
+        self.waiting: tuple[Problem, ...] = ()
         self.witnesses: Problem | None = None
         self.tickets: Vector = np.zeros(0)
         self.cutoff = 1.0  # a row is a witness if its ticket is below
-        self.read, self.seen, self.weight = 0, 0, 0.0
+        self.read = 0
 
     def absorbed(self, batch: "Problem") -> Self:
-        new = copy(self)
-        new.rule = deepcopy(self.rule)
-        for first in range(0, len(batch.y), 8 * LARGEST):
-            part = batch.rows(slice(first, first + 8 * LARGEST))
-            new._sample(part)
-            new._consume(joined(new.waiting, part), everything=False)
+        new, n = copy(self), len(batch.y)
+        new._sample(batch)
+        wanted = OPENING if self.start is None else self.schedule.size()
+        lacking = wanted - sum(len(piece.y) for piece in self.waiting)
+        if n < lacking:
+            new._keep(batch, 0)
+            return new
+        new.schedule = deepcopy(self.schedule)
+        # Only the rows that complete the waiting mini-batch are joined to it, which saves a copy.
+        cut = lacking if self.waiting and self.start is not None else n
+        new._consume(batch.rows(slice(cut)), everything=False)
+        if cut < n:
+            new._consume(batch.rows(slice(cut, None)), everything=False)
         return new
 
     def glance(self) -> Vector:
-        return self.finish().beta
+        return (self._flushed() or self).schedule.rule.estimate()
 
     def finish(self) -> Iterate:
-        assert self.waiting is not None
+        last = self._flushed()
+        beta, failure = (
+            (last or self).schedule.rule.estimate(),
+            last._failure() if last else DIVERGED,
+        )
+        return Iterate(beta, {"_failure": NotConverged(failure)} if failure else {})
+
+    def _flushed(self) -> Self | None:
+        """The state with no rows left waiting, or `None` if they make the steps diverge."""
+        if not self.waiting:
+            return self
         last = copy(self)
-        last.rule = deepcopy(self.rule)
+        last.schedule, last.waiting = deepcopy(self.schedule), self.waiting[:-1]
         try:
-            last._consume(self.waiting, everything=True)
+            last._consume(self.waiting[-1], everything=True)
         except Diverged:
-            return Iterate(self.rule.estimate(), {"_failure": NotConverged(DIVERGED)})
-        failure = last._failure()
-        return Iterate(last.rule.estimate(), {"_failure": NotConverged(failure)} if failure else {})
+            return None
+        return last
 
     def _failure(self) -> str | None:
-        rows, rule = self.witnesses, self.rule
+        rows, rule = self.witnesses, self.schedule.rule
         assert rows is not None
         assert self.start is not None
         if rule.step is not None:
@@ -95,7 +120,9 @@ class Stream:
         return None if now <= 1.25 * then else UNSUITED
 
     def _sample(self, rows: "Problem") -> None:
-        tickets = (self.read + np.arange(len(rows.y))) * GOLDEN % 1
+        tickets = np.arange(self.read, self.read + len(rows.y), dtype=float)
+        tickets *= GOLDEN
+        tickets -= np.floor(tickets)
         self.read += len(rows.y)
         while self.read * self.cutoff > WITNESSES:
             self.cutoff /= 2
@@ -106,25 +133,31 @@ class Stream:
             self.tickets = np.asarray(tickets[staying], dtype=float)
 
     def _consume(self, rows: "Problem", everything: bool) -> None:
+        """Step on the waiting rows and these, and keep any that do not fill a mini-batch."""
+        rows, self.waiting = reduce(joined, (*self.waiting, rows)), ()
         n, used = len(rows.y), 0
         if self.start is None and (n >= OPENING or everything):
+            screen(rows.X[:OPENING])
             self.start = self.begin(rows.rows(slice(OPENING)))
-            self.rule = self.make(self.start.copy())
+            rule = self.make(self.start.copy())
+            self.schedule = Preconditioned(rule) if preconditions(rule, rows) else Schedule(rule)
         while self.start is not None and used < n:
-            size = self.rule.batch_size or default_size(self.seen + 16)
+            size = self.schedule.size()
             if used + size > n and not everything:
                 break
-            # A short last mini-batch gets a lower default rate, or a few rows could undo many.
-            batch, part = slice(used, used + size), min((n - used) / size, 1)
+            self.schedule.step(rows, slice(used, used + size))
             used = min(used + size, n)
-            self.seen += len(rows.w[batch])
-            self.weight += float(rows.w[batch].sum())
-            base = part * (1 + self.rule.t / 50) ** -self.rule.decay
-            taper = base ** self.rule.fall(endless=True)
-            self.rule.take(rows, batch, self.weight / self.seen, taper)
-        if not np.isfinite(self.rule.estimate()).all():
-            raise Diverged
-        self.waiting = rows.rows(np.arange(used, n))  # a copy, since a reader may reuse its arrays
+        screen(self.schedule.rule.estimate())
+        if used < n:
+            self._keep(rows, used)
+
+    def _keep(self, rows: "Problem", first: int) -> None:
+        """Let the rows from `first` wait, in pieces of falling size, so that few are recopied."""
+        screen(rows.X[first:])
+        piece = rows.rows(np.arange(first, len(rows.y)))  # a copy: a reader may reuse its arrays
+        while self.waiting and len(self.waiting[-1].y) < 2 * len(piece.y):
+            piece, self.waiting = self.waiting[-1].then(piece), self.waiting[:-1]
+        self.waiting += (piece,)
 
 
 def joined(earlier: "Problem | None", rows: "Problem") -> "Problem":

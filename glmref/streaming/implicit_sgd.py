@@ -1,6 +1,6 @@
 """Implicit SGD (Toulis and Airoldi, 2017), in mini-batches (Asi, Chadha, Cheng and Duchi, 2020)."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import ClassVar
 
 import numpy as np
@@ -18,6 +18,8 @@ MARGIN = 1e-11  # how far inside its bracket a trial stays, in proportion
 @dataclass(eq=False, kw_only=True)
 class ImplicitSGD(SGD):
     """Step along the score that each row will have after its step."""
+
+    precondition: bool = field(default=False, init=False)
 
     stable: ClassVar[bool] = True
 

@@ -1,6 +1,6 @@
 """Stochastic gradient descent (Robbins and Monro, 1951), averaged (Polyak and Juditsky, 1992)."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from glmref.numerics.arrays import Vector
 from glmref.numerics.declaration import CONVEX
@@ -18,32 +18,42 @@ class SGD(Rule):
         average: Whether to report the average, and not the last iterate.
         recency: An iterate's weight grows as this power of the number of rows read. Zero gives
             the plain average of Polyak and Ruppert.
+        precondition: Whether the default steps may be divided by a running Hessian. With a
+            `start`, the default is `False`.
     """
 
     average: bool = True
     recency: float = 1.0
+    precondition: bool = True
 
     def __post_init__(self) -> None:
         super().__post_init__()
         self.recency = constant("recency", self.recency, 0, above=False)
         self.mean, self.count = self.beta, 0
+        self.mass: Vector | float = 1.0  # the mean emphasis so far
 
     def move(self, batch: MiniBatch) -> Vector:
         """What these rows add to beta."""
-        return -batch.rate * batch.gradient()  # step 2
+        direction = batch.gradient() if batch.direction is None else batch.direction
+        return -batch.rate * direction  # step 2
 
     def update(self, batch: MiniBatch) -> None:
         self.beta = self.penalty.prox(self.beta + self.move(batch), batch.rate)  # step 3
         before, self.count = self.count, self.count + len(batch.X)
-        kept = (before / self.count) ** (self.recency + 1)
-        self.mean = kept * self.mean + (1 - kept) * self.beta  # step 4
+        kept = (before / self.count) ** (self.recency * batch.forgetting + 1)
+        old, new = kept * self.mass, (1 - kept) * batch.emphasis
+        self.mass = old + new
+        self.mean = (old * self.mean + new * self.beta) / self.mass  # step 4
 
     def estimate(self) -> Vector:
         return self.mean if self.average else self.beta
+
+    def may_precondition(self) -> bool:
+        return self.precondition and self.average
 
     def fall(self, endless: bool) -> float:
         """Cube a fit's taper, so that the default rate is low over most of the average."""
         return 1 if endless else 3
 
 
-METHOD = online(SGD, CONVEX)
+METHOD = replace(online(SGD, CONVEX), with_start={"precondition": False})

@@ -133,6 +133,27 @@ def test_a_matrix_too_large_for_memory_is_refused_with_a_method_that_needs_none(
         run([(np.ones((2, 2_000_000)), [1, 2])], "renewable")
 
 
+@pytest.mark.parametrize("card", STREAMING)
+@settings(max_examples=25, derandomize=True, deadline=None)
+@given(
+    st.integers(0, 1199),
+    st.sampled_from([np.nan, np.inf, -np.inf]),
+    st.sampled_from([7, 90, 1200]),
+    st.sampled_from("CF"),
+    st.sampled_from([{}, {"batch_size": 500}, {"penalty": "lasso", "lam": 9}, {"start": [0] * 4}]),
+)
+def test_an_entry_that_is_not_finite_is_named_wherever_it_falls(
+    card, row, bad, size, order, config
+):
+    spoilt = np.array(X, order=order)
+    spoilt[row, 1] = bad
+    stream = [(spoilt[k : k + size], Y[k : k + size] > 1) for k in range(0, 1200, size)]
+    config = {} if card == "renewable" else config
+    with pytest.raises(glmref.InputError, match=rf"X\[{row % size}, 1\]") as error:
+        run(stream, card, link="logit", family=None, **config)
+    assert error.value.batch == row // size + 1
+
+
 def test_a_bad_first_batch_has_no_fit():
     with pytest.raises(glmref.InputError, match="In batch 1") as error:
         run([BAD[0][0]])

@@ -16,6 +16,7 @@ from glmref.streaming.adagrad import AdaGrad
 
 R = json.loads((Path(__file__).parents[1] / "reference/adagrad.json").read_text())
 PAPER = {"method": "adagrad", "batch_size": 1, "shuffle": False, "standardize": False}
+RIVALS = {"adagrad": {"method": "adagrad"}, "sgd": {"method": "sgd", "precondition": False}}
 
 
 def indicators(seed, n):
@@ -91,7 +92,7 @@ def test_on_dense_columns_it_ends_about_three_times_as_far_off_as_averaged_sgd()
         X = rng.normal(size=(10_000, 20))
         y = 1.0 * (rng.random(10_000) < expit(X.sum(axis=1) / 20**0.5))
         best = glmref.fit(X, y, "logit").beta
-        ours, sgd = (glmref.fit_stream([(X, y)], "logit", method=m) for m in ("adagrad", "sgd"))
+        ours, sgd = (glmref.fit_stream([(X, y)], "logit", **RIVALS[m]) for m in ("adagrad", "sgd"))
         ratios.append(np.linalg.norm(ours.beta - best) / np.linalg.norm(sgd.beta - best))
     assert 2 < np.mean(ratios) < 4.5
 
@@ -113,7 +114,7 @@ def test_rare_features_are_learnt_better_than_by_sgd():
         X, y = indicators(seed, 40_000)
         best = glmref.fit(X, y, "logit").beta
         for method in squares:
-            beta = glmref.fit_stream([(X, y)], "logit", method=method).beta
+            beta = glmref.fit_stream([(X, y)], "logit", **RIVALS[method]).beta
             squares[method] += np.sum((beta - best)[-5:] ** 2)
     assert squares["adagrad"] < squares["sgd"] / 4
 

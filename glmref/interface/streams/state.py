@@ -20,7 +20,7 @@ from glmref.interface.streams.batches import read_batch
 from glmref.numerics.arrays import Vector
 from glmref.numerics.declaration import Method
 from glmref.numerics.rescaling import Rescaled
-from glmref.numerics.stream import Learner
+from glmref.numerics.stream import Learner, screens
 
 MARKS = 100  # estimates that the trace keeps, at most
 
@@ -69,9 +69,14 @@ class State:
             return self._opened(parts).reading(parts)
         model = self.model
         data = read_batch(parts, model.link, model.family, named, model.form)
-        data.require_finite_design()
+        if not screens(self.learner):
+            data.require_finite_design()
         X = model.layout.complete(data.keep(data.X))
-        learner = self.learner.absorbed(pose(data, X, model.family, model.link))
+        try:
+            learner = self.learner.absorbed(pose(data, X, model.family, model.link))
+        except Exception:
+            data.require_finite_design()  # names the entry, if that is the cause
+            raise
         marks, number = self.marks, self.batches + 1
         if len(marks) < 2 or number >= 2 * marks[-1][0] - marks[-2][0]:
             marks = (
@@ -112,12 +117,13 @@ class State:
             arrays.require_finite("start", start)
             arrays.require_same_names("start", given["start"], layout.names)
         assert self.method.learner is not None
-        learner = self.method.learner(partial(_begin, start, added), term, **self.options)
+        options = {**({} if start is None else self.method.with_start), **self.options}
+        learner = self.method.learner(partial(_begin, start, added), term, **options)
         left_to_us = start is None and self.options.get("step") is None
         if self.method.noisy and left_to_us and not term.lam and "standardize" not in given:
             learner = Rescaled(learner, added)
         model = Model(link, family, layout, form, penalty, term.lam)
-        return replace(self, model=model, learner=learner)
+        return replace(self, options=options, model=model, learner=learner)
 
 
 def _begin(start: Vector | None, intercept: bool, rows: Problem) -> Vector:
