@@ -8,11 +8,17 @@ from scipy.linalg import solve_triangular
 
 from glmref.numerics.arrays import Matrix, Rows, Vector
 from glmref.numerics.coordinates import independent_columns
-from glmref.numerics.linear import qr_factor
+from glmref.numerics.linear import cholesky, gram, qr_factor
 
 
 def appended(R: Matrix, X: Matrix, w: Vector) -> Matrix:
-    """The triangular factor of R'R + X' diag(w) X, found without forming either product."""
+    """The triangular factor of R'R + X' diag(w) X.
+
+    Cholesky is quicker, but QR takes over wherever forming those products would lose digits.
+    """
+    G = R.T @ R + gram(X, w)
+    if G.diagonal().min() > 1e-200 and (quick := cholesky(G, 1e-3)) is not None:
+        return quick
     return qr_factor(np.vstack([R, X]), np.concatenate([np.ones(len(R)), w]))
 
 

@@ -174,9 +174,12 @@ class Renewable:
         """The better of the last estimate, if it was sound, and a regression on g(y)."""
         if not len(previous):  # every column has been zero so far
             return previous
-        starts = [goal.nearest(first_etas(goal.rows, shrink)) for shrink in (0.5, 1)]
-        best = min(starts + [previous] * bool(self.settled and self.past.any()), key=goal.loss)
-        return best if goal.loss(best) < inf else feasible_start(goal.rows)
+        sound, rows = bool(self.settled and self.past.any()), goal.rows
+        if sound and rows.deviance(previous) < rows.w @ rows.evaluate(first_etas(rows, 1)).d:
+            return previous  # it fits these rows better than a constant mean, so look no further
+        starts = [goal.nearest(first_etas(rows, shrink)) for shrink in (0.5, 1)]
+        best = min(starts + [previous] * sound, key=goal.loss)
+        return best if goal.loss(best) < inf else feasible_start(rows)
 
     def _separated(self, rows: Problem, kept: Rows, loose: Mask) -> Mask:
         """The rows that can run off while those that have gone stay put; `loose` if none can."""
