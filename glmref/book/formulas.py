@@ -17,6 +17,7 @@ FORMULA = re.compile(
 _CONVERTER = LatexToMathML(fancy_error=False, allow_unreliable_rendering=True)
 # Chromium misplaces wide accents. Boxes, rules and primes are handed over to math.css.
 _REPAIRS = {
+    "<mi>κ</mi>": '<mi mathvariant="normal">κ</mi>',  # the font's italic kappa looks like an x
     'notation="box"': 'notation="" class="boxed"',
     "<mo>(?=[\u2032-\u2034])": '<mo class="prime">',
     '<mo stretchy="true">\u0302': '<mo stretchy="false">\u02c6',

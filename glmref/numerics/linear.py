@@ -57,11 +57,15 @@ def cholesky(A: Matrix, least: float = 1e-13) -> Matrix | None:
     """The upper triangular R with R'R = A, or `None` unless A is safely positive definite.
 
     Safely means that each column keeps at least the share `least` of its diagonal entry once
-    the earlier columns are accounted for, a test that does not depend on their units.
+    the earlier columns are accounted for, a test that does not depend on their units. A chain
+    of columns can each pass it while A is nearly singular, so a caller who asks for a sizeable
+    share also gets an estimate of the least eigenvalue, which must be a thousandth of that.
     """
     R, failed = lapack.dpotrf(A)
     pivots = R.diagonal()
     if failed or not smallest(pivots * pivots / A.diagonal()) > least:
+        return None
+    if least > 1e-8 and not lapack.dpocon(R / np.sqrt(A.diagonal()), 1)[0] > least / 1000:
         return None
     return np.asarray(R)
 

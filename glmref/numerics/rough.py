@@ -26,10 +26,10 @@ class Rough:
     def bounds(self, u: Matrix, w: Vector) -> Matrix:
         """|u X|, rounded up by more than single precision can have cost. w gave the spreads.
 
-        A sum of n products errs by at most n + 2 roundings of the sum of their sizes, and
-        Cauchy-Schwarz bounds that sum. With very many rows, the bound is correct but loose.
+        A sum of n products errs by at most n + 3 compounded roundings of their total size, and
+        Cauchy-Schwarz bounds that. With very many rows, the bound is correct but loose.
         """
         size = np.sqrt((u * u) @ (w.sum() / w))[:, None] + 1e-300
         products = np.abs(self.Z.T @ (u / size).astype(np.float32).T).T.astype(float)
-        bounds: Matrix = (products + (len(w) + 2) * ROUNDING) * size * self.spreads
+        bounds: Matrix = (products + np.expm1((len(w) + 3) * ROUNDING)) * size * self.spreads
         return bounds

@@ -171,3 +171,11 @@ def test_no_digits_are_lost_as_the_columns_draw_together(spread):
     X = spread * rng.normal(size=(12, 6)) + rng.normal(size=(12, 1))
     y = X @ np.arange(1.0, 7)
     assert_allclose(ridge(X, y, 1e-9).beta, exact(X, y, [1e-9] * 6), rtol=1e-14 / spread)
+
+
+def test_a_chain_of_mild_dependences_does_not_pass_for_good_conditioning():
+    rng, p = np.random.default_rng(0), 24
+    X = np.linalg.qr(rng.normal(size=(30, p)))[0] @ (np.eye(p) - 2 * np.eye(p, k=1))
+    y = X @ rng.normal(size=p) + 0.01 * rng.normal(size=30)
+    expected = exact(X, y, [1e-18] * p)
+    assert_allclose(ridge(X, y, 1e-18).beta, expected, atol=1e-6 * np.abs(expected).max())
