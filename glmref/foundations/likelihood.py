@@ -95,7 +95,7 @@ class Problem:
             return self._pass(beta).score.copy()
         self._move_to(beta)
         if self._score is None:
-            self._score = self.X.T.dot(self.row_scores(beta))
+            self._score = self.row_scores(beta) @ self.X
         return self._score.copy()
 
     def gradient(self, beta: Vector) -> Vector:

@@ -11,7 +11,7 @@ def product(X: Matrix, beta: Vector) -> Vector:
     if len(beta) > 200 and X.flags.f_contiguous and 6 * np.count_nonzero(beta != 0) < len(beta):
         used = (beta != 0).nonzero()[0]
         X, beta = X[:, used], beta[used]
-    eta: Vector = X.dot(beta)
+    eta: Vector = X @ beta
     return eta
 
 

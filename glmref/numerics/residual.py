@@ -34,6 +34,6 @@ def factored_error(
         whitened = solve_triangular(R, np.column_stack([normals.T, -U]), trans="T")
         whitened /= np.abs(whitened).max() or 1
         U = U + nnls(whitened[:, :-1], whitened[:, -1], maxiter=100 * len(normals))[0] @ normals
-    errors = np.abs(X.dot(solve(R, U)))
+    errors = np.abs(X @ solve(R, U))
     error = largest(errors if smallest(sizes) > 0 else errors * (sizes > 0))
     return error if error < inf else inf

@@ -92,8 +92,8 @@ def read_batch(
     ):
         y = arrays.in_order(y, first.responses, "y")  # successes and failures
     data = read(X, y, family, parts.get("weights"), parts.get("offset"))
-    if first is None:  # it is kept as the pattern for the others, and must not hold on to its rows
-        return replace(data, padded=None, index=None)
+    if first is None:
+        return data
     data = replace(data, labels=data.labels or first.labels)
     if data.X.shape[1] != first.X.shape[1]:
         raise InputError(

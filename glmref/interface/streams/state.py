@@ -64,11 +64,16 @@ class State:
 
     def reading(self, parts: Mapping[str, Any]) -> "State":
         """The state after one more batch."""
-        named = self.settings.get("family") is not None
-        if self.model is None or self.learner is None:
-            return self._opened(parts).reading(parts)
+        if self.model is None:
+            state, data = self._opened(parts)
+            return state._absorbing(data)
+        model, named = self.model, self.settings.get("family") is not None
+        return self._absorbing(read_batch(parts, model.link, model.family, named, model.form))
+
+    def _absorbing(self, data: Data) -> "State":
         model = self.model
-        data = read_batch(parts, model.link, model.family, named, model.form)
+        assert model is not None
+        assert self.learner is not None
         if not screens(self.learner):
             data.require_finite_design()
         X = model.layout.complete(data.keep(data.X))
@@ -85,7 +90,7 @@ class State:
             )
         return replace(self, learner=learner, batches=number, nobs=self.nobs + len(X), marks=marks)
 
-    def _opened(self, parts: Mapping[str, Any]) -> "State":
+    def _opened(self, parts: Mapping[str, Any]) -> tuple["State", Data]:
         from glmref.interface.penalized import penalty_choice
 
         given = self.settings
@@ -103,6 +108,8 @@ class State:
             w=np.zeros(0),
             offset=None if data.offset is None else np.zeros(0),
             counted=None,
+            padded=None,
+            index=None,
         )
         term = Problem(np.zeros((0, p + added)), form.y, family, link, form.w).penalty
         penalty, kind = given.get("penalty", self.method.penalty), None
@@ -123,7 +130,7 @@ class State:
         if self.method.noisy and left_to_us and not term.lam and "standardize" not in given:
             learner = Rescaled(learner, added)
         model = Model(link, family, layout, form, penalty, term.lam)
-        return replace(self, options=options, model=model, learner=learner)
+        return replace(self, options=options, model=model, learner=learner), data
 
 
 def _begin(start: Vector | None, intercept: bool, rows: Problem) -> Vector:
