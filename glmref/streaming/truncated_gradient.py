@@ -16,7 +16,7 @@ from glmref.numerics.rule import LastIterate, doubled
 
 @dataclass(eq=False, kw_only=True)
 class TruncatedGradient(LastIterate):
-    """Take plain gradient steps, and now and then pull the small coefficients towards zero.
+    """Take plain gradient steps, and now and then draw the small coefficients towards zero.
 
     Args:
         threshold: The size above which a coefficient is left alone.
