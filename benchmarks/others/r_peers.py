@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from benchmarks.others.case import Peer
-from benchmarks.paths.workers import Worker
 from benchmarks.timing import Timed
+from benchmarks.workers import Worker
 from glmref.numerics.arrays import Matrix, Vector
 
 
@@ -32,9 +32,5 @@ class R(Worker):
         return {f"R {task.split()[0]}": partial(self._run, folder, task)} if self.version else {}
 
     def _run(self, folder: Path, task: str, tol: float) -> Timed[Vector]:
-        assert self.process
-        assert self.process.stdout
-        print(folder, task, tol, sep="\t", file=self.process.stdin)
-        if not (seconds := self.process.stdout.readline()):
-            raise RuntimeError(f"Rscript ended during {task}")
-        return Timed(np.fromfile(folder / "answer"), float(seconds))
+        seconds = self.ask(folder, task, tol)
+        return Timed(np.fromfile(folder / "answer"), seconds)
