@@ -2,6 +2,8 @@
 
 from math import inf
 
+from math import inf
+
 import numpy as np
 
 from glmref.classical.starting_values import link_rises
@@ -78,10 +80,12 @@ def needed_columns(X: Matrix, signs: Vector, delta: Vector, moved: Mask, interce
     columns: Mask = use > TOLERANCE * use.max()
     untried = np.argsort(use)[-columns.sum() :]
     batch = len(untried) // 2
-    while batch and len(untried):
+    effort = inf if len(X) <= 200 else 5e7  # each program costs about rows x columns^2
+    while batch and len(untried) and effort > 0:
         trial = columns.copy()
         trial[untried[:batch]] = False
         rest = X[np.ix_(rows, trial)]
+        effort -= rest.size * rest.shape[1]
         if rest.any() and widest_direction(rest, signs[rows])[1][moved[rows]].all():
             columns, untried = trial, untried[batch:]
         elif batch > 1:

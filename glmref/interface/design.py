@@ -85,9 +85,8 @@ def prepare(data: Data, layout: Layout, standardize: bool, method: Method | None
     if p == 0 or not (X[0].any() or X.any()):
         raise InputError("X has no nonzero column. To fit a mean alone, pass intercept=True.")
 
-    if (invariant or not standardize) and systems.is_well_conditioned(X, w):
-        coordinates = systems.as_given(X)
-    else:
+    coordinates = systems.if_well_conditioned(X, w) if invariant or not standardize else None
+    if coordinates is None:
         # A stochastic method has a fixed number of steps, so even mild collinearity costs accuracy.
         least = 0.2 if method and method.noisy else systems.WELL_CONDITIONED
         X = X if converted is None else _own_copy(data, layout)  # which may be overwritten

@@ -59,6 +59,11 @@ class Judge:
         rows, sample = problem.sample
         return 0.5 * float((problem.w[rows] / sample.w).min())
 
+    def guess_sizes(self, beta: Vector, R: Matrix) -> None:
+        """Let rough residuals give every row the average size, so that R'R = X'wX serves."""
+        size = self.problem.row_sizes(beta).sum() / self.problem.total
+        self._old = self.problem.w * size, R * np.sqrt(size)
+
     def interior(self, beta: Vector) -> float:
         """The residual for an optimum at which the score is zero."""
         problem = self.problem

@@ -2,21 +2,42 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import islice
+
+import numpy as np
 
 from glmref.classical.barrier import barrier
 from glmref.classical.newton import newton
 from glmref.classical.ols import METHOD as OLS
 from glmref.classical.ols import ols
-from glmref.classical.quasi_newton import quasi_newton
+from glmref.classical.quasi_newton import Inverse, bfgs, quasi_newton
+from glmref.classical.starting_values import first_etas
 from glmref.foundations.likelihood import Problem
-from glmref.numerics.arrays import Vector
+from glmref.numerics.arrays import Matrix, Vector
 from glmref.numerics.driver import Iterate
 from glmref.numerics.line_search import Stalled
-from glmref.numerics.linear import is_broad
+from glmref.numerics.linear import is_broad, solve
 
 
-def recipe(problem: Problem, start: Vector, *, walled: bool, warm: bool) -> Iterator[Iterate]:
+def evenly_weighted(problem: Problem, R: Matrix) -> tuple[Vector, Inverse] | None:
+    """A start and a C0 as if every row had the same Fisher weight, from R'R = X' diag(w) X.
+
+    With very many columns, the extra passes cost less than the two Hessians that this saves.
+    """
+    if len(R) < 100 or not is_broad(problem.X) or problem.sample or np.isfinite(problem.etas).any():
+        return None
+    eta = first_etas(problem) - (0 if problem.offset is None else problem.offset)
+    start = solve(R, (problem.w * eta) @ problem.X)
+    if not problem.loss(start) < np.inf:
+        return None
+    W = problem.w @ problem.terms(start).W / problem.total
+    return start, partial(solve, R * np.sqrt(W))
+
+
+def recipe(
+    problem: Problem, start: Vector, *, walled: bool, warm: bool, C0: Inverse | None = None
+) -> Iterator[Iterate]:
     """The iterates of each stage in turn, labelled with its card. The driver ends it.
 
     Args:
@@ -24,6 +45,7 @@ def recipe(problem: Problem, start: Vector, *, walled: bool, warm: bool) -> Iter
         start: A valid start.
         walled: Whether the optimum could lie on the edge of the mean's range.
         warm: Whether the start is a subsample's optimum, so that its Hessian is a good guide.
+        C0: A first estimate of the inverse Hessian, if there is one already.
     """
     beta = start
 
@@ -33,7 +55,9 @@ def recipe(problem: Problem, start: Vector, *, walled: bool, warm: bool) -> Iter
             for beta in islice(steps, limit):
                 yield Iterate(beta, {"method": card})
 
-    if OLS.accepts(problem.family.name, problem.link.name):
+    if C0 is not None:
+        yield from stage("quasi-newton", bfgs(problem, beta, C0, None), 20)
+    elif OLS.accepts(problem.family.name, problem.link.name):
         if not problem.sample:  # with many rows, one Newton step is as exact and much quicker
             yield from stage("ols", ols(problem, beta), 3)
     elif warm or (is_broad(problem.X) and not walled):

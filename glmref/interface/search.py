@@ -9,13 +9,14 @@ from typing import Any
 
 import numpy as np
 
+from glmref.classical.quasi_newton import Inverse
 from glmref.classical.separation import escape_signs, separating_direction
 from glmref.classical.starting_values import data_start, restarts, subsample_start
 from glmref.foundations.likelihood import Problem
 from glmref.foundations.observed_hessian import observed_hessian, row_curvatures
 from glmref.interface.optimality import Judge, touching
-from glmref.interface.recipe import recipe
-from glmref.numerics.arrays import Vector
+from glmref.interface.recipe import evenly_weighted, recipe
+from glmref.numerics.arrays import Matrix, Vector
 from glmref.numerics.coordinates import Coordinates, as_given
 from glmref.numerics.declaration import Method
 from glmref.numerics.driver import ROUNDING_FLOOR, Iterate, Run, drive
@@ -67,15 +68,22 @@ class Search:
             start = data_start(problem)
         return self._drive(method.steps(problem, start, options), start, method.budget, method)
 
-    def recommended(self, start: Vector | None = None) -> Run:
-        """Run the recipe: once if the likelihood is concave, and otherwise from many starts."""
-        problem = self.problem
+    def recommended(self, start: Vector | None = None, R: Matrix | None = None) -> Run:
+        """Run the recipe: once if the likelihood is concave, and otherwise from many starts.
+
+        R is the Cholesky factor of X' diag(w) X, if that is to hand.
+        """
+        problem, C0 = self.problem, None
         self.judge.rough = self.max_iter is None  # for then only the last residual matters
         with working(problem):
+            even = R is not None and start is None and self.concave and evenly_weighted(problem, R)
+            if even and R is not None:
+                start, C0 = even
+                self.judge.guess_sizes(start, R)
             warm = subsample_start(problem) if start is None else None
             if start is None:
                 start = data_start(problem) if warm is None else warm
-        best = self._follow(start, warm is not None)
+        best = self._follow(start, warm is not None, C0=C0)
         if self.concave or self.stopped(best):
             return best
         found = self.found(best)  # this forms a Hessian, so ask once for each run
@@ -110,8 +118,10 @@ class Search:
                 if run.losses[-1] < 1.1 * seen[0] and problem.loss(run.beta) < inf:
                     yield run.beta
 
-    def _follow(self, start: Vector, warm: bool = False, budget: int = BUDGET) -> Run:
-        steps = recipe(self.problem, start, walled=self.judge.walled, warm=warm)
+    def _follow(
+        self, start: Vector, warm: bool = False, budget: int = BUDGET, C0: Inverse | None = None
+    ) -> Run:
+        steps = recipe(self.problem, start, walled=self.judge.walled, warm=warm, C0=C0)
         return self._drive(watched(self.problem, steps), start, budget)
 
     def _drive(

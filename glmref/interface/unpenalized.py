@@ -31,7 +31,7 @@ def maximize_likelihood(request: Request) -> verdict.Outcome:
     ground = partial(unrounded, design, data)
     search = Search(problem, request.tol, request.max_iter, ground)
     if method is None:
-        run = search.recommended(first)
+        run = search.recommended(first, design.coordinates.R)
         for _ in range(2):
             if not search.unexplained(run):
                 break

@@ -22,6 +22,7 @@ class Coordinates:
         back: The map from the user's coefficients to working ones with the same X beta.
         kept: The columns of X that are not combinations of earlier ones.
         whitened: Whether Z was made orthonormal, which magnifies rounding and so breaks ties.
+        R: The Cholesky factor of Z' diag(w) Z, if the test of the rank has left one.
     """
 
     Z: Matrix
@@ -29,6 +30,7 @@ class Coordinates:
     back: Matrix
     kept: Rows
     whitened: bool = False
+    R: Matrix | None = None
 
     def direction(self, working: Vector) -> Vector:
         """A working direction in the user's units, with its rounding noise set to zero."""
@@ -40,24 +42,25 @@ class Coordinates:
         return unit
 
 
-def as_given(X: Matrix, ranked: Coordinates | None = None) -> Coordinates:
+def as_given(X: Matrix, ranked: Coordinates | None = None, R: Matrix | None = None) -> Coordinates:
     """The user's own coordinates, less any columns that `ranked` found redundant."""
     identity = np.eye(X.shape[1])
     if ranked is None or len(ranked.kept) == X.shape[1]:
-        return Coordinates(X, identity, identity, np.arange(X.shape[1]))
+        return Coordinates(X, identity, identity, np.arange(X.shape[1]), R=R)
     kept = ranked.kept
     return Coordinates(X[:, kept], identity[:, kept], ranked.T[kept] @ ranked.back, kept)
 
 
-def is_well_conditioned(X: Matrix, w: Vector) -> bool:
-    """Whether X is safe to use as it is, by a method that does not mind the units of a column."""
+def if_well_conditioned(X: Matrix, w: Vector) -> Coordinates | None:
+    """X as it is, if that is safe for a method that does not mind the units of a column."""
     rows = spread_rows(X)
-    if rows is not None and is_well_conditioned(X[rows], w[rows]):
-        return True
+    if rows is not None and if_well_conditioned(X[rows], w[rows]):
+        return as_given(X)
     G = gram(X, w)
     sizes = G.diagonal()
     moderate = 1e-40 < smallest(sizes) <= largest(sizes) < 1e40
-    return moderate and cholesky(G, WELL_CONDITIONED) is not None
+    R = cholesky(G, WELL_CONDITIONED) if moderate else None
+    return None if R is None else as_given(X, R=R)
 
 
 def standardized(

@@ -134,3 +134,17 @@ def test_a_large_fit_equals_the_fit_to_its_distinct_rows(link, rare):
     merged = glmref.fit(rows[:, :-1], rows[:, -1], link, family="binomial", weights=counts)
     close(fit.beta, merged.beta)
     close(fit.se(), merged.se())
+
+
+@pytest.mark.parametrize("link", ["identity", "logit", "log"])
+def test_a_fit_with_very_many_columns_solves_the_score_equations(link):
+    """These start from the factor of the rank test, and judge early iterates by it."""
+    rng = np.random.default_rng(0)
+    X, w, offset = rng.normal(size=(1200, 100)), rng.uniform(0.2, 5, 1200), rng.normal(size=1200)
+    mean = {"identity": lambda eta: eta, "logit": lambda eta: 1 / (1 + np.exp(-eta)), "log": np.exp}
+    mu = mean[link](X[:, :4].sum(axis=1) / 3 + offset)
+    y = rng.poisson(mu) if link == "log" else 1.0 * (rng.random(1200) < mu)
+    fit = glmref.fit(X, y, link, weights=w, offset=offset)
+    assert fit.recipe[0] == "quasi-newton"
+    r = w * (y - mean[link](X @ fit.beta + offset))
+    assert np.abs(r @ X).max() < 1e-9 * np.abs(r).sum()
