@@ -28,8 +28,14 @@ class Preconditioner:
     trusted: float = 0.0  # the least N x slope since a step last passed the test
     covered: bool = False  # whether the samples outweigh the ridge in every direction
     surprised: bool = False  # whether a large mini-batch has held a wild row
-    emphasis: Vector | float = 1e-9  # M's diagonal over its trace; next to nothing with no M
+    emphasis: Vector | float = 1e-9  # M's diagonal over its usual trace; tiny with no M
     R: Matrix | None = None  # the Cholesky factor of M, once some row has had a curvature
+    earlier: Matrix | float = 0.0  # the Hessian of the rows before a late column
+    memory: float = 0.0  # the weight with which that is added to M
+
+    def successor(self) -> "Preconditioner":
+        """A fresh one. Only the earlier rows can tell a late dummy from the intercept."""
+        return Preconditioner(earlier=self.trace * self.shape + self.earlier * min(self.memory, 1))
 
     def learn(self, batch: MiniBatch, kept: float) -> None:
         """Take in the first rows of this mini-batch, leaving the share `kept` to earlier ones."""
@@ -40,29 +46,35 @@ class Preconditioner:
         if 0 < (trace := float(H.trace())) < inf:
             self.trace = smoothed(self.trace, trace, kept)
             self.sampled += float(sample.share.sum() ** 2 / sample.share.dot(sample.share))
-            self._become(kept * self.shape + (1 - kept) / trace * H)
+            self._become(kept * self.shape + (1 - kept) / trace * H, batch)
 
-    def pace(self, batch: MiniBatch, rate: float, seen: int) -> None:
-        """Set the direction to M^-1 gradient, and the rate to this one unless it overshoots."""
-        self._aim(batch, rate)
+    def pace(self, batch: MiniBatch, rate: float, seen: int) -> Matrix:
+        """Aim the step. Any rows that would overshoot alone are added to M, and returned."""
+        self.aim(batch, rate)
         if 0 < batch.rate < rate:  # the samples may have missed such rows, as with a rare dummy
             c = _cautious(batch)
             if (wild := rate * leverages(batch.X, c, self.R) > 1).any():
                 self.surprised |= len(c) > FEW
-                missed = gram(batch.X[wild], c[wild]) * (len(c) / seen)
-                self._become(self.shape + 2 * missed / self.trace)
-                self._aim(batch, rate)
+                lasting = np.minimum(c, _fitted(batch, c))
+                missed = gram(batch.X[wild], lasting[wild]) * (len(c) / seen)
+                self._become(self.shape + 2 * missed / self.trace, batch)
+                self.aim(batch, rate)
+                return np.asarray(batch.X[wild])
+        return batch.X[:0]
 
-    def _become(self, shape: Matrix) -> None:
-        H = self.trace * shape
+    def _become(self, shape: Matrix, batch: MiniBatch) -> None:
+        H = self.trace * shape + self.memory * self.earlier
         ridge = RIDGE * max(self.trace, self.floor) / self.sampled * np.eye(len(H))
         # A shape that would leave M all but singular is ignored.
         if (R := cholesky(H + ridge)) is not None:
             self.shape, self.R, self.covered = shape, R, cholesky(H - 3 * ridge) is not None
             diagonal = H.diagonal() + ridge.diagonal()
-            self.emphasis = diagonal / diagonal.sum()
+            # A wild row pins its coefficients down, unless `_cautious` has inflated its curvature.
+            wild = 0 if batch.family.means == (0, 1) else self.trace * (shape.trace() - 1)
+            self.emphasis = diagonal / (diagonal.sum() - max(wild, 0))
 
-    def _aim(self, batch: MiniBatch, rate: float) -> None:
+    def aim(self, batch: MiniBatch, rate: float) -> None:
+        """Set the direction to M^-1 gradient, and the rate to this one unless it overshoots."""
         if self.R is None:
             batch.rate = 0.0
             return
@@ -86,3 +98,11 @@ def _cautious(batch: MiniBatch) -> Vector:
         return batch.share * batch.bends()
     further = np.where(batch.terms.d < inf, np.abs(batch.u * batch.terms.q) / 2, 0)
     return batch.share * np.maximum(batch.bends(), further)
+
+
+def _fitted(batch: MiniBatch, c: Vector) -> Vector:
+    """The weighted curvatures that the rows will have once they are fitted, or a typical one."""
+    if batch.family.means == (0, 1):
+        return c
+    exact = batch.share * batch.evaluate(batch.eta + batch.gaps()).W
+    return np.fmax(exact, batch.share * np.median(batch.bends()))

@@ -43,10 +43,12 @@ class Rule:
     t: int = field(default=0, init=False)
     curvature: float = field(default=0.0, init=False)
     event: float = field(default=inf, init=False)  # the smallest positive response that it has seen
+    absent: Rows = field(init=False)  # the columns that have only been zero
 
     stable: ClassVar[bool] = False  # whether no step is too large for it
 
     def __post_init__(self) -> None:
+        self.absent = np.arange(len(self.beta))
         if self.step is not None:
             self.step = constant("step", self.step, 0, above=True)
         self.decay = constant("decay", self.decay, 0, 1, above=False)
@@ -73,6 +75,8 @@ class Rule:
         """The next step's rows, whose weights average `unit` in the long run."""
         batch = MiniBatch(problem, rows, self.beta, unit)
         screen(batch.eta)
+        if len(self.absent):
+            self.absent = self.absent[~batch.X[:, self.absent].any(axis=0)]
         batch.t = self.t = self.t + 1
         return batch
 

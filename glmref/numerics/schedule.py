@@ -1,8 +1,10 @@
 """How many rows each step takes, and at what rate, when no end of the run is aimed at."""
 
 from dataclasses import dataclass, field
-from math import inf
+from math import inf, sqrt
 from typing import TYPE_CHECKING
+
+import numpy as np
 
 from glmref.numerics.arrays import Rows
 from glmref.numerics.mini_batch import default_size
@@ -17,6 +19,8 @@ GROWTH, FEWEST, MOST = 6, 16, 8192  # a mini-batch adds a sixth to the rows, wit
 RATE, STEADY = 0.6, 250_000  # the share of a Newton step, and the rows after which it falls
 RELEARN = 1.3  # the factor by which the rows grow before the preconditioner is updated
 SETTLING = 1000  # rows whose iterates the average all but forgets
+REPEATS, NEAR = 8, 0.1  # more steps on wild rows, until one moves their etas by less than this
+COMMON = 0.05  # the share of nonzero entries from which a late column begins the steps afresh
 
 
 @dataclass(eq=False)
@@ -54,18 +58,50 @@ class Preconditioned(Schedule):
     """Steps that are nearly Newton's need not be many, so the mini-batches grow geometrically."""
 
     M: Preconditioner = field(default_factory=Preconditioner)
-    learnt: int = 0  # the rows that had been seen when M last changed
+    origin: int = 0  # the rows that had been seen when the steps last began afresh
+    learnt: int = 0  # the rows since then, when M last changed
 
     def size(self) -> int:
-        return min(max(self.seen // GROWTH, FEWEST), MOST)
+        return min(max((self.seen - self.origin) // GROWTH, FEWEST), MOST)
+
+    def step(self, problem: "Problem", rows: Rows | slice) -> None:
+        """A late column needs as many steps as the others had, so they begin afresh with it."""
+        if (first := self._arrival(problem, rows)) is None:
+            super().step(problem, rows)
+            return
+        part = problem.rows(rows)
+        if first:
+            super().step(part, slice(first))
+        self.M, self.origin, self.learnt = self.M.successor(), self.seen, 0
+        self.sweep(part, np.arange(first, len(part.y)))
+
+    def _arrival(self, problem: "Problem", rows: Rows | slice) -> int | None:
+        """The first of these rows to hold a late column, unless it is as rare as a rare dummy."""
+        if not len(self.rule.absent) or self.seen - self.origin <= SETTLING / 2:
+            return None
+        present = problem.X[rows][:, self.rule.absent] != 0
+        firsts = present.argmax(axis=0)
+        common = present.sum(axis=0) > COMMON * (len(present) - firsts)
+        return int(firsts[common].min()) if common.any() else None
 
     def _take(self, problem: "Problem", rows: Rows | slice, unit: float, part: float) -> None:
-        batch = self.rule.batch(problem, rows, unit)
-        if self.seen > RELEARN * self.learnt:
-            self.M.learn(batch, kept=(self.learnt / self.seen) ** 2)
-            self.learnt = 0 if self.M.R is None else self.seen
-        self.M.pace(batch, part * RATE * min(STEADY / self.seen, 1) ** self.rule.decay, self.seen)
-        batch.forgetting, batch.emphasis = SETTLING / self.seen, self.M.emphasis
+        batch, age = self.rule.batch(problem, rows, unit), self.seen - self.origin
+        if age > RELEARN * self.learnt:
+            self.M.memory = sqrt(self.origin / age)
+            self.M.learn(batch, kept=(self.learnt / age) ** 2)
+            self.learnt = 0 if self.M.R is None else age
+        rate = part * RATE * min(STEADY / age, 1) ** self.rule.decay
+        wild = self.M.pace(batch, rate, age)
+        # M will hold beta near to where a wild row leaves it, and one step may not fit that row.
+        for _ in range(REPEATS if len(wild) and problem.family.means == (0, inf) else 0):
+            assert batch.direction is not None
+            if np.abs(wild @ (move := batch.rate * batch.direction)).max() < NEAR:
+                break
+            self.rule.beta = self.rule.beta - move
+            batch = self.rule.batch(problem, rows, unit)
+            self.M.aim(batch, rate)
+        settled = min(2 * age / SETTLING, 1) ** 3 if self.origin else 1
+        batch.forgetting, batch.emphasis = SETTLING / self.seen, settled * self.M.emphasis
         self.rule.update(batch)
 
 

@@ -11,6 +11,7 @@ from glmref.errors import NotConverged
 from glmref.numerics.arrays import Vector
 from glmref.numerics.driver import REMEDY, Diverged, Iterate
 from glmref.numerics.mini_batch import screen
+from glmref.numerics.ordering import misled
 from glmref.numerics.penalty_term import Term
 from glmref.numerics.rule import Rule
 from glmref.numerics.schedule import Preconditioned, Schedule, preconditions
@@ -25,6 +26,11 @@ DIVERGED = f"The steps diverged. {REMEDY}"
 UNSUITED = (
     "The steps went astray: on a sample of the rows, the estimate is worse than the start. "
     'Shuffle the rows and put the columns on similar scales, or use method="renewable".'
+)
+ORDERED = (
+    "The steps went astray: the rows are not in random order, as when they are sorted or a column "
+    "appears late, and a sample of them shows the estimate to be far from their fit. Shuffle the "
+    'rows, or use method="renewable".'
 )
 
 
@@ -117,7 +123,9 @@ class Stream:
         kept = np.sort(rows.w * rows.terms(beta).d)[: int(0.99 * len(rows.y))]
         now = kept.sum() / (2 * rows.total) + rule.penalty.value(beta)
         then = rows.loss(self.start) + rule.penalty.value(self.start)
-        return None if now <= 1.25 * then else UNSUITED
+        if not now <= 1.25 * then:
+            return UNSUITED
+        return ORDERED if misled(rows, beta, rule.penalty) else None
 
     def _sample(self, rows: "Problem") -> None:
         tickets = np.arange(self.read, self.read + len(rows.y), dtype=float)

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from glmref.numerics.arrays import Vector
 from glmref.numerics.declaration import CONVEX
 from glmref.numerics.mini_batch import MiniBatch
@@ -42,6 +44,9 @@ class SGD(Rule):
         before, self.count = self.count, self.count + len(batch.X)
         kept = (before / self.count) ** (self.recency * batch.forgetting + 1)
         old, new = kept * self.mass, (1 - kept) * batch.emphasis
+        if self.step is None and len(self.absent):  # it knows nothing yet of these coefficients
+            new = np.full(len(self.beta), new)
+            new[self.absent] *= 1e-9
         self.mass = old + new
         self.mean = (old * self.mean + new * self.beta) / self.mass  # step 4
 

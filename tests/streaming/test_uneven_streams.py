@@ -1,0 +1,106 @@
+"""Wild rows, late columns and sorted rows: one pass is near the exact fit, or is refused."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from scipy.special import expit
+
+import glmref
+
+LINKS = ["identity", "logit", "log"]
+ONLINE = ["sgd", "implicit-sgd", "adagrad", "fobos", "rda", "truncated-gradient"]
+
+
+def simulate(link, seed, last=lambda z: z, effect=0.6, n=20_000):
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(n, 5))
+    X[:, 4] = last(X[:, 4])
+    eta = 0.2 + X @ [0.5, -0.4, 0.3, 0, effect]
+    if link == "logit":
+        return X, 1.0 * (rng.random(n) < expit(eta))
+    return X, rng.poisson(np.exp(eta)) if link == "log" else eta + rng.normal(size=n)
+
+
+def from_row(first):
+    return lambda z: z * (np.arange(len(z)) >= first)
+
+
+def once(X, y, link, method="sgd", **options):
+    return glmref.fit_stream([(X, y)], link, method=method, intercept=True, **options)
+
+
+def distance(fit, X, y, link):
+    """The largest distance from the exact fit, in its standard errors. The models are true."""
+    exact = glmref.fit(X, y, link, intercept=True)
+    return np.abs((fit.beta - exact.beta) / exact.se()).max()
+
+
+@pytest.mark.parametrize("seed", [1, 5, 10, 16, 21, 26])
+def test_counts_with_a_heavy_tailed_column_are_fitted(seed):
+    X, y = simulate("log", seed, lambda z: np.exp(1.5 * z), effect=0.01)
+    brief = [glmref.fit(X, y, "log", intercept=True, method="sgd", epochs=e) for e in (1, 3)]
+    for fit in (once(X, y, "log"), *brief):
+        assert distance(fit, X, y, "log") < 3
+
+
+@pytest.mark.parametrize("link", LINKS)
+@pytest.mark.parametrize("unit", [1e-3, 0.1, 1e3])
+@pytest.mark.parametrize("first", [10_000, 18_000])
+def test_a_late_column_is_fitted_in_any_units(link, unit, first):
+    X, y = simulate(link, 0, from_row(first))
+    X[:, 4] *= unit
+    assert distance(once(X, y, link), X, y, link) < 2
+
+
+@pytest.mark.parametrize("link", LINKS)
+def test_plain_steps_fit_a_small_column_that_arrives_half_way(link):
+    X, y = simulate(link, 0, from_row(10_000))
+    X[:, 4] /= 1000
+    assert distance(once(X, y, link, precondition=False), X, y, link) < 3
+
+
+def test_a_late_dummy_is_told_from_the_intercept():
+    X, y = simulate("identity", 0, lambda z: np.arange(len(z)) >= 10_000)
+    assert distance(once(X, y, "identity"), X, y, "identity") < 2
+
+
+def test_cuts_and_resumption_do_not_matter_to_late_columns():
+    X, y = simulate("identity", 0, from_row(1500), n=3000)
+    X[:1560, 2], X[:2950, 1] = 0, 0
+    X *= [1, 0.1, 50, 1, 0.01]
+    parts = [(X[i : i + 37], y[i : i + 37]) for i in range(0, 3000, 37)]
+    model = {"link": "identity", "method": "sgd", "intercept": True}
+    rest = glmref.fit_stream(parts[42:], **model, resume=glmref.fit_stream(parts[:42], **model))
+    assert_allclose(rest.beta, once(X, y, "identity").beta, rtol=1e-8)
+
+
+@pytest.mark.parametrize("link", LINKS)
+@pytest.mark.parametrize("sign", [1, -1])
+@pytest.mark.parametrize("method", ["sgd", "adagrad", "fobos"])
+def test_rows_sorted_by_y_are_refused(link, sign, method):
+    X, y = simulate(link, 1)
+    order = np.argsort(sign * y, kind="stable")
+    with pytest.raises(glmref.NotConverged, match="Shuffle the rows"):
+        once(X[order], y[order], link, method)
+
+
+def test_a_late_column_that_was_not_learnt_is_refused():
+    X, y = simulate("identity", 0, from_row(10_000), effect=1)
+    X[:, 4] /= 1000
+    with pytest.raises(glmref.NotConverged, match="a column appears late"):
+        once(X, y, "identity", standardize=False)
+
+
+@pytest.mark.parametrize("link", LINKS)
+def test_an_order_that_does_no_harm_is_accepted(link):
+    X, y = simulate(link, 0)
+    order = np.argsort(X[:, 0])
+    assert distance(once(X[order], y[order], link), X, y, link) < 3
+
+
+@pytest.mark.parametrize("method", ONLINE)
+def test_a_rough_pass_in_random_order_is_accepted(method):
+    for seed in range(9):
+        link, penalty = LINKS[seed % 3], {"penalty": "lasso", "lam": 0.05} if seed % 2 else {}
+        X, y = simulate(link, seed, n=100 * (seed + 1))
+        assert once(X, y, link, method, **penalty).status == "completed"
