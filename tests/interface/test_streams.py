@@ -250,7 +250,7 @@ def test_memory_does_not_grow_with_the_stream(card):
         tracemalloc.stop()
         return top
 
-    peak(3)  # loads the modules
+    peak(1000)  # loads the modules, and fills Python's bounded free lists
     assert peak(1000) < 1.3 * peak(200)
 
 
