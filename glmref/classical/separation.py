@@ -2,8 +2,6 @@
 
 from math import inf
 
-from math import inf
-
 import numpy as np
 
 from glmref.classical.starting_values import link_rises

@@ -25,7 +25,8 @@ def evenly_weighted(problem: Problem, R: Matrix) -> tuple[Vector, Inverse] | Non
 
     With very many columns, the extra passes cost less than the two Hessians that this saves.
     """
-    if len(R) < 100 or not is_broad(problem.X) or problem.sample or np.isfinite(problem.etas).any():
+    plain = len(R) >= 100 and problem.family.concave(problem.link) and np.isinf(problem.etas).all()
+    if not (plain and is_broad(problem.X)) or problem.sample:
         return None
     eta = first_etas(problem) - (0 if problem.offset is None else problem.offset)
     start = solve(R, (problem.w * eta) @ problem.X)

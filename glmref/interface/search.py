@@ -76,8 +76,7 @@ class Search:
         problem, C0 = self.problem, None
         self.judge.rough = self.max_iter is None  # for then only the last residual matters
         with working(problem):
-            even = R is not None and start is None and self.concave and evenly_weighted(problem, R)
-            if even and R is not None:
+            if start is None and R is not None and (even := evenly_weighted(problem, R)):
                 start, C0 = even
                 self.judge.guess_sizes(start, R)
             warm = subsample_start(problem) if start is None else None
