@@ -8,7 +8,7 @@ from pathlib import Path
 
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from benchmarks import book, costs, fits, gee, growth, shapes, streams
+from benchmarks import book, costs, fits, gee, growth, shapes, stack, streams
 from benchmarks.others import section as others
 from benchmarks.paths import section as paths
 from glmref.arena.setting import processor
@@ -35,6 +35,7 @@ SECTIONS = {
     "gee": gee.measure,
     "others": others.measure,
     "costs": costs.measure,
+    "stack": stack.measure,
     "growth": growth.measure,
     "book": book.measure,
     "setting": setting,

@@ -1,4 +1,4 @@
-"""How long the site takes to build and reload, with the cards repeated until there are 46."""
+"""How long the site takes to build and reload."""
 
 import os
 import shutil
@@ -8,27 +8,18 @@ import sys
 import tempfile
 import time
 from contextlib import suppress
-from itertools import cycle
 from pathlib import Path
 from urllib.request import urlopen
 
 from benchmarks.timing import table
 
-CARDS = 46
 
-
-def enlarge(root: Path) -> None:
-    """Copy the book to this folder, and repeat its cards and their modules."""
+def copy_book(root: Path) -> None:
+    """Copy the book to this folder."""
     source = Path(__file__).parents[1]
     for folder in ("glmref", "cards", "docs"):
         shutil.copytree(source / folder, root / folder)
     shutil.copy(source / "mkdocs.yml", root)
-    cards = sorted(root.glob("cards/*/*.md"))
-    for k, card in zip(range(len(cards), CARDS), cycle(cards)):
-        text = card.read_text(encoding="utf-8").replace("## Figure\n", f"## Figure\n\n{k}\n")
-        card.with_stem(f"z{k}").write_text(text, encoding="utf-8")
-        module = root / "glmref" / card.parent.name / f"{card.stem.replace('-', '_')}.py"
-        shutil.copy(module, module.with_stem(f"z{k}"))
 
 
 def wait_for(url: str, text: str) -> float:
@@ -47,7 +38,7 @@ def measure() -> str:
     seconds = {}
     with tempfile.TemporaryDirectory() as folder:
         root, command = Path(folder), [sys.executable, "-m", "glmref"]
-        enlarge(root)
+        copy_book(root)
         env = os.environ | {"XDG_CACHE_HOME": str(root / "cache")}
         for label in ("first build, running every example", "a later build"):
             began = time.perf_counter()
@@ -67,4 +58,4 @@ def measure() -> str:
                 seconds["reload after editing a card"] = wait_for(url, "Freshly edited")
             finally:
                 server.terminate()
-    return table([f"With {CARDS} cards", "Seconds"], ([k, f"{v:.1f}"] for k, v in seconds.items()))
+    return table(["The site", "Seconds"], ([k, f"{v:.1f}"] for k, v in seconds.items()))
