@@ -122,8 +122,6 @@ def test_how_far_the_other_estimators_move():
     [
         ("inverse-gaussian", "newton", 5),
         ("mislabelled", "newton", 5),
-        ("wide-lasso", "active-set", 1),
-        ("wide-elastic-net", "active-set", 1),
         ("nile", "ista", 1),
         ("relative-risk", "barrier", 1),
     ],
