@@ -33,7 +33,7 @@ def measure() -> str:
             "`fit_formula`": partial(glmref.fit_formula, formula, data, "logit"),
             "`GLMClassifier`": partial(glmref.GLMClassifier(penalty=None).fit, X, work.y),
         },
-        15,
+        40,
     )
     array, own = times.pop("array"), times.pop("formulaic")
     bases = {name: array + own * (name == "`fit_formula`") for name in times}
