@@ -43,12 +43,12 @@ class Rule:
     t: int = field(default=0, init=False)
     curvature: float = field(default=0.0, init=False)
     event: float = field(default=inf, init=False)  # the smallest positive response that it has seen
-    absent: Rows = field(init=False)  # the columns that have only been zero
+    absent: Rows = field(init=False)  # for default steps, the columns that have only been zero
 
     stable: ClassVar[bool] = False  # whether no step is too large for it
 
     def __post_init__(self) -> None:
-        self.absent = np.arange(len(self.beta))
+        self.absent = np.arange(len(self.beta) if self.step is None else 0)
         if self.step is not None:
             self.step = constant("step", self.step, 0, above=True)
         self.decay = constant("decay", self.decay, 0, 1, above=False)

@@ -44,7 +44,7 @@ class SGD(Rule):
         before, self.count = self.count, self.count + len(batch.X)
         kept = (before / self.count) ** (self.recency * batch.forgetting + 1)
         old, new = kept * self.mass, (1 - kept) * batch.emphasis
-        if self.step is None and len(self.absent):  # it knows nothing yet of these coefficients
+        if len(self.absent):  # it knows nothing yet of these coefficients
             new = np.full(len(self.beta), new)
             new[self.absent] *= 1e-9
         self.mass = old + new
