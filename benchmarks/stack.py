@@ -12,6 +12,8 @@ import glmref
 from benchmarks.timing import ms, race, table
 from benchmarks.workloads import simulate
 
+TENTH = "CSR, a tenth nonzero"
+
 
 def measure() -> str:
     """The table."""
@@ -21,21 +23,24 @@ def measure() -> str:
     X, frame = np.column_stack([*columns.values()]), pd.DataFrame(columns)
     data, formula = frame.assign(y=work.y), "y ~ " + " + ".join(columns)
     fit = partial(glmref.fit, y=work.y, link="logit", intercept=True)
+    thin = X * (np.random.default_rng(0).random(X.shape) < 0.1)
     times = race(
         {
             "array": partial(fit, X),
             "formulaic": partial(formulaic.model_matrix, formula, data, output="numpy"),
-            "pandas, all floats": partial(fit, pd.DataFrame(X)),
+            "pandas, all floats": partial(fit, pd.DataFrame(X, columns=[*columns])),
             "pandas, mixed": partial(fit, frame),
             "pandas, nullable": partial(fit, frame.convert_dtypes()),
             "polars, mixed": partial(fit, pl.DataFrame(columns)),
             "CSR, with every entry stored": partial(fit, sparse.csr_array(X)),
+            "thin": partial(fit, thin),
+            TENTH: partial(fit, sparse.csr_array(thin)),
             "`fit_formula`": partial(glmref.fit_formula, formula, data, "logit"),
             "`GLMClassifier`": partial(glmref.GLMClassifier(penalty=None).fit, X, work.y),
         },
         40,
     )
-    array, own = times.pop("array"), times.pop("formulaic")
-    bases = {name: array + own * (name == "`fit_formula`") for name in times}
+    array, own, dense = (times.pop(name) for name in ("array", "formulaic", "thin"))
+    bases = dict.fromkeys(times, array) | {"`fit_formula`": array + own, TENTH: dense}
     rows = ([k, ms(t), ms(bases[k]), f"{t / bases[k] - 1:+.0%}"] for k, t in times.items())
     return table(["Input", "Time", "Baseline", "Extra"], rows)

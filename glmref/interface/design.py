@@ -110,11 +110,16 @@ def unrounded(design: Design, data: Data) -> Coordinates:
 
 
 def _converted(data: Data, layout: Layout) -> Matrix | None:
-    """The copy that reading a frame or a sparse matrix made, if a fit needs no other."""
-    X = data.padded if layout.prepended else data.X
-    if X is None or not data.owned or data.counted is not None:
+    """A frame's or a sparse matrix's numbers, copied once and in the order in which they came."""
+    if data.counted is not None:
         return None
-    data.require_finite_design()
+    X = (data.padded if layout.prepended else data.X) if data.owned else None
+    if X is None and data.columns is not None and np.isfortran(data.X):  # a view of a frame
+        added = int(layout.prepended)
+        X = np.empty((len(data.X), len(layout.names)), order="F")
+        X[:, :added], X[:, added:] = 1, data.X
+    if X is not None:
+        data.require_finite_design()
     return X
 
 
