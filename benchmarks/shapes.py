@@ -1,28 +1,22 @@
 """Logistic fits of other shapes and in other settings, against the peers that are ever fastest."""
 
-import os
-import subprocess
-import sys
 from collections.abc import Iterator
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 from benchmarks.fits import rounds, tuned_solvers
+from benchmarks.fresh import two_calls
 from benchmarks.peers import solvers
 from benchmarks.timing import HEADER, ms, race, row, table
-from benchmarks.workers import ONE_THREAD
 from benchmarks.workloads import Workload, simulate
 
 QUICK = ("scikit-learn newton-cholesky", "glum irls-ls", "statsmodels Logit")
-TWO_CALLS = """
-from benchmarks.timing import timed
+FIT = """
 from benchmarks.workloads import simulate
 
-work = simulate("logit", 200_000, 50)
-print(timed(work.fit).seconds, timed(work.fit).seconds)
+task = simulate("logit", 200_000, 50).fit
 """
 
 
@@ -51,9 +45,7 @@ def line(label: str, work: Workload) -> list[str]:
 
 def fresh() -> str:
     """What a new interpreter's first fit costs, the best of three."""
-    command, root = [sys.executable, "-c", TWO_CALLS], Path(__file__).parents[1]
-    runs = [subprocess.check_output(command, env=os.environ | ONE_THREAD, cwd=root) for _ in "123"]
-    first, second = np.min([list(map(float, run.split())) for run in runs], axis=0)
+    first, second = np.min([two_calls(FIT) for _ in range(3)], axis=0)
     return (
         f"In a fresh process, the first 200k x 50 fit takes {ms(first)} ms and the second "
         f"{ms(second)} ms. No default method uses numba."
